@@ -16,12 +16,12 @@ if get_option('install_solutions') and import('fs').is_dir('solutions')
   install_subdir('solutions', install_dir: course_dir)
 endif
 # The headers that an exercise's checks include.
-foreach part, headers : {
+foreach part, names : {
   'analysis': ['order', 'timeline'],
   'grading': ['checks', 'run', 'scenario'],
   'record': ['counters', 'finding', 'record', 'setup', 'trace'],
 }
-  foreach header : headers
+  foreach header : names
     install_data('checker' / part / header + '.hpp', install_dir: course_dir / 'checker' / part)
   endforeach
 endforeach

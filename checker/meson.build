@@ -2,7 +2,6 @@ cpp = meson.get_compiler('cpp')
 # Designated initialisers that leave the other fields at their defaults are the house style.
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 
-checker_include = include_directories('.')
 threads = dependency('threads')
 dl = cpp.find_library('dl', required: false)
 fmt = dependency('fmt', include_type: 'system')
@@ -57,20 +56,22 @@ test_programs = []
 full_test_targets = []
 
 # In dependency order: a part may use only those above it.
-subdir('base')
-subdir('testing')
-subdir('record')
-subdir('ptx')
-subdir('sim')
-subdir('analysis')
-subdir('runtime')
-subdir('runner')
-subdir('course')
-subdir('grading')
-subdir('report')
-subdir('classroom')
-subdir('cli')
-subdir('conformance')
-subdir('book')
-subdir('benchmark')
-subdir('selftest')
+parts = [
+  'base', 'testing', 'record', 'ptx', 'sim', 'analysis', 'runtime', 'runner', 'course', 'grading',
+  'report', 'classroom', 'cli', 'conformance', 'book', 'benchmark', 'selftest',
+]
+
+# A part's include path holds a link to that part and nothing else, so a target can include only
+# the parts that it lists as dependencies. Where the disk has no links, all parts see each other.
+headers = {}
+foreach name : parts
+  folder = 'headers' / name
+  linked = run_command('sh', '-c', 'mkdir -p "$0" && ln -sfn "$1" "$0"',
+    meson.current_build_dir() / folder, meson.current_source_dir() / name, check: false)
+  path = include_directories(linked.returncode() == 0 ? folder : '.')
+  headers += {name: declare_dependency(include_directories: path)}
+endforeach
+
+foreach name : parts
+  subdir(name)
+endforeach

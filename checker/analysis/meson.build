@@ -1,7 +1,7 @@
 analysis_dep = declare_dependency(
   link_with: static_library('analysis',
     'costs.cpp', 'order.cpp', 'overlap.cpp', 'scheduler.cpp', 'timeline.cpp',
-    dependencies: record_dep),
-  dependencies: record_dep,
+    dependencies: [headers['analysis'], record_dep]),
+  dependencies: [headers['analysis'], record_dep],
 )
 test_programs += [['analysis', files('order_test.cpp', 'overlap_test.cpp', 'timeline_test.cpp'), analysis_dep]]

@@ -1,8 +1,7 @@
 base_dep = declare_dependency(
   link_with: static_library('base', 'files.cpp', 'hash.cpp', 'mangling.cpp', 'text.cpp',
-    include_directories: checker_include, dependencies: fmt),
-  include_directories: checker_include,
-  dependencies: [fmt, threads],
+    dependencies: [headers['base'], fmt]),
+  dependencies: [headers['base'], fmt, threads],
 )
 test_programs += [['base', files('base_test.cpp'), base_dep]]
 

@@ -1,2 +1,2 @@
 test_programs += [['book', files('page.cpp', 'proofread.cpp', 'book_test.cpp', 'proofread_test.cpp'),
-  product_dep]]
+  [headers['book'], product_dep]]]

@@ -16,8 +16,10 @@ else
 endif
 
 classroom_library = static_library('classroom', classroom_sources,
-  dependencies: [feedback_dep, json, classroom_libraries], override_options: ['optimization=0'])
-classroom_dep = declare_dependency(link_with: classroom_library, dependencies: feedback_dep)
+  dependencies: [headers['classroom'], feedback_dep, json, classroom_libraries],
+  override_options: ['optimization=0'])
+classroom_dep = declare_dependency(link_with: classroom_library,
+  dependencies: [headers['classroom'], feedback_dep])
 
 classroom_tests = files(
   'class_test.cpp', 'handout_test.cpp', 'intake_test.cpp', 'sandbox_test.cpp', 'sheet_test.cpp',

@@ -3,13 +3,13 @@ warpschool = executable('warpschool',
   'keyboard.cpp', 'learning.cpp', 'main.cpp', 'run.cpp', 'selftest.cpp', 'views.cpp', 'watch.cpp',
   'classroom.cpp', has_classroom ? ['grade.cpp', 'handout.cpp'] : 'no_classroom.cpp',
   install: true,
-  dependencies: [classroom_dep, cli11],
+  dependencies: [headers['cli'], classroom_dep, cli11],
   override_options: ['optimization=0'],
 )
 
 product_dep = declare_dependency(
   link_with: static_library('product', '../testing/product.cpp',
-    dependencies: [course_dep, doctest], override_options: ['optimization=0'],
+    dependencies: [testing_dep, course_dep], override_options: ['optimization=0'],
     build_by_default: false),
   dependencies: [course_dep, json],
 )

@@ -2,11 +2,11 @@
 grading_dep = declare_dependency(
   link_with: static_library('grading', 'grade.cpp', 'marks.cpp', 'materials.cpp',
     'outputs_only.cpp', 'verify.cpp',
-    dependencies: [course_dep, analysis_dep], override_options: ['optimization=0']),
+    dependencies: [headers['grading'], course_dep, analysis_dep], override_options: ['optimization=0']),
   link_whole: static_library('vocabulary',
     'checks.cpp', 'reporter.cpp', 'run.cpp', 'scenario.cpp', 'session.cpp',
-    dependencies: [course_dep, analysis_dep, doctest], link_whole: doctest_library,
+    dependencies: [headers['grading'], course_dep, analysis_dep, doctest], link_whole: doctest_library,
     override_options: ['optimization=0']),
   link_args: '-rdynamic',
-  dependencies: [course_dep, analysis_dep],
+  dependencies: [headers['grading'], course_dep, analysis_dep],
 )

@@ -2,7 +2,7 @@ ptx_dep = declare_dependency(
   link_with: static_library('ptx',
     'constants.cpp', 'instructions.cpp', 'lexer.cpp', 'module.cpp', 'parser.cpp', 'scopes.cpp',
     'variables.cpp',
-    dependencies: base_dep),
-  dependencies: base_dep,
+    dependencies: [headers['ptx'], base_dep]),
+  dependencies: [headers['ptx'], base_dep],
 )
 test_programs += [['ptx', files('parser_test.cpp'), ptx_dep]]

@@ -2,8 +2,8 @@ report_dep = declare_dependency(
   link_with: static_library('report',
     'chart.cpp', 'compile_errors.cpp', 'counters.cpp', 'explain.cpp', 'markup.cpp',
     'timeline_events.cpp', 'timeline_svg.cpp', 'timeline_text.cpp',
-    dependencies: analysis_dep),
-  dependencies: analysis_dep,
+    dependencies: [headers['report'], analysis_dep]),
+  dependencies: [headers['report'], analysis_dep],
 )
 test_programs += [['report', files('explain_test.cpp', 'timeline_test.cpp'), report_dep]]
 

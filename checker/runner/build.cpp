@@ -10,11 +10,11 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "record/redirected.hpp"
 #include "runner/cache.hpp"
 #include "runner/diagnostics.hpp"
 #include "runner/gpu.hpp"
 #include "runner/toolchain.hpp"
-#include "runtime/simulated/redirected.hpp"
 
 namespace warpschool::runner {
 namespace {

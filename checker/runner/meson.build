@@ -20,7 +20,7 @@ runner_dep = declare_dependency(
   link_with: static_library('runner',
     'build.cpp', 'cache.cpp', 'diagnostics.cpp', 'gpu.cpp', 'launch.cpp', 'process.cpp',
     'sanitizer.cpp', 'sandbox.cpp', 'source.cpp', 'symbols.cpp', 'toolchain.cpp', 'usage.cpp', 'warden.cpp', 'workers.cpp',
-    dependencies: [record_dep, dl], override_options: ['optimization=0']),
-  dependencies: [record_dep, dl],
+    dependencies: [headers['runner'], record_dep, dl], override_options: ['optimization=0']),
+  dependencies: [headers['runner'], record_dep, dl],
 )
 test_programs += [['runner', files('runner_test.cpp', 'sanitizer_test.cpp'), runner_dep]]

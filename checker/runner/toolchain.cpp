@@ -1,7 +1,7 @@
 #include "runner/toolchain.hpp"
 
 #include "base/text.hpp"
-#include "runner/configured.hpp"
+#include "configured.hpp"
 #include "runner/sandbox.hpp"
 
 namespace warpschool::runner {

@@ -4,7 +4,7 @@ subdir('gpu')
 
 # Each entry point does little, and they compile far sooner unoptimised and several files at a time.
 sim_runtime = shared_library('warpschool_sim', sim_runtime_sources,
-  dependencies: [tracing_dep, sim_dep, analysis_dep, cuda_headers, cpp.find_library('atomic')],
+  dependencies: [tracing_dep, sim_dep, cuda_headers, cpp.find_library('atomic')],
   link_with: queue_library,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'simulated/exports.map',
   link_depends: 'simulated/exports.map',
@@ -18,11 +18,11 @@ sim_runtime = shared_library('warpschool_sim', sim_runtime_sources,
 runtime_tests = files('tracing/tracer_test.cpp', 'simulated/mistakes/mistakes_test.cpp',
   'simulated/queue/scheduler_test.cpp')
 test_programs += [['runtime', runtime_tests,
-  [tracing_dep, analysis_dep, declare_dependency(link_with: queue_library)]]]
+  [tracing_dep, sim_dep, declare_dependency(link_with: queue_library)]]]
 
 # conformance/thread_sanitizer_test.cpp runs this.
 thread_sanitizer = declare_dependency(compile_args: ['-fsanitize=thread', '-g1'],
-  link_args: '-fsanitize=thread', dependencies: [sim_dep, analysis_dep, cuda_headers])
+  link_args: '-fsanitize=thread', dependencies: [headers['runtime'], sim_dep, analysis_dep, cuda_headers])
 full_test_targets += executable('runtime_with_tsan',
   runtime_tests, 'simulated/entries/threads_test.cpp',
   link_with: static_library('runtime_with_tsan', tracing_sources, queue_sources, entry_sources,

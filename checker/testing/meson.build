@@ -4,7 +4,7 @@ configure_file(input: 'folders.hpp.in', output: 'folders.hpp', configuration: {
 })
 testing_dep = declare_dependency(
   link_with: static_library('testing', 'main.cpp', 'testing.cpp',
-    dependencies: [base_dep, doctest], link_with: doctest_library,
+    dependencies: [headers['testing'], base_dep, doctest], link_with: doctest_library,
     override_options: ['optimization=0'], build_by_default: false),
-  dependencies: [base_dep, doctest],
+  dependencies: [headers['testing'], base_dep, doctest],
 )

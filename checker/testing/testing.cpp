@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "testing/folders.hpp"
+#include "folders.hpp"
 
 namespace warpschool::testing {
 namespace {

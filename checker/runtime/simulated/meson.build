@@ -1,10 +1,10 @@
-scheduler_sources = files('queue/scheduler.cpp', 'queue/thread_states.cpp')
 # What runs for every operation and checked access. It needs neither CUDA's headers nor a program.
-queue_sources = scheduler_sources + files('queue/known_order.cpp',
+queue_sources = files('queue/known_order.cpp', 'queue/scheduler.cpp', 'queue/thread_states.cpp',
+ 
   'mistakes/callback_data.cpp', 'mistakes/host_races.cpp', 'mistakes/ranges.cpp',
   'mistakes/shadow.cpp', 'mistakes/stream_races.cpp', 'mistakes/wording.cpp')
 queue_library = static_library('queue', queue_sources,
-  dependencies: record_dep, gnu_symbol_visibility: 'hidden',
+  dependencies: [headers['runtime'], sim_dep, analysis_dep], gnu_symbol_visibility: 'hidden',
   override_options: ['unity=on', 'unity_size=16'])
 
 entry_sources = files(

@@ -4,8 +4,8 @@
 
 #include <thread>
 
+#include "record/redirected.hpp"
 #include "runtime/simulated/context.hpp"
-#include "runtime/simulated/redirected.hpp"
 
 using namespace warpschool;
 using namespace warpschool::runtime;

@@ -4,7 +4,7 @@ tracing_sources = files(
 # Linked whole, because only the program refers to the exercise hooks.
 tracing_dep = declare_dependency(
   link_whole: static_library('tracing', tracing_sources,
-    dependencies: record_dep, gnu_symbol_visibility: 'hidden',
+    dependencies: [headers['runtime'], analysis_dep], gnu_symbol_visibility: 'hidden',
     override_options: ['unity=on', 'unity_size=8']),
-  dependencies: record_dep,
+  dependencies: [headers['runtime'], analysis_dep],
 )

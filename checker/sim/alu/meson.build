@@ -5,7 +5,7 @@ alu_dep = declare_dependency(
   link_with: static_library('alu',
     'bits.cpp', 'comparisons.cpp', 'conversions.cpp', 'decoder.cpp', 'floats.cpp', 'formats.cpp',
     'integers.cpp', 'moves.cpp', 'video.cpp',
-    cpp_args: alu_arguments, override_options: [hot_optimization], dependencies: ptx_dep),
-  dependencies: ptx_dep,
+    cpp_args: alu_arguments, override_options: [hot_optimization], dependencies: [headers['sim'], ptx_dep]),
+  dependencies: [headers['sim'], ptx_dep],
 )
 test_programs += [['alu', files('alu_test.cpp'), alu_dep]]

@@ -1,7 +1,7 @@
 #pragma once
 
-// The functions with which one thread can safely tell another something. runner/build.cpp has the
-// linker send the program's calls to thread_hooks.cpp.
+// The functions with which one thread can safely tell another something. The runner has the linker
+// send the program's calls of them to the simulated runtime's hooks, and both take this list.
 
 #define WARPSCHOOL_EACH_SIZE(X, name) X(name##_1) X(name##_2) X(name##_4) X(name##_8) X(name##_16)
 
