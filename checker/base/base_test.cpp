@@ -48,6 +48,14 @@ TEST_CASE("a written file reads back, and a missing one is named") {
                          Error);
 }
 
+TEST_CASE("a draft that is not finished leaves the old file, and nothing else") {
+    const TempDir folder;
+    write_file(folder / "file", "old");
+    Draft(folder / "file", "half").add(" of it");
+    CHECK(read_file(folder / "file") == "old");
+    CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
+}
+
 TEST_CASE("only old scratch folders that nobody owns are swept away") {
     const TempDir parent;
     const TempDir owned(parent.path());

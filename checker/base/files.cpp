@@ -55,15 +55,33 @@ void write_file(const fs::path& path, std::string_view contents) {
         if (!device || !write_all(device.get(), contents)) throw failure("write", path);
         return;
     }
-    make_folder(path.parent_path());
-    const fs::path draft = fmt::format("{}.{}.tmp", path.string(), gettid());
-    const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file || !write_all(file.get(), contents) || rename(draft.c_str(), path.c_str()) != 0) {
-        const int reason = errno;
-        unlink(draft.c_str());
-        errno = reason;
-        throw failure("write", path);
-    }
+    Draft(path, contents).finish();
+}
+
+Draft::Draft(fs::path path)
+    : path_(std::move(path)), draft_(fmt::format("{}.{}.tmp", path_.string(), gettid())) {
+    make_folder(path_.parent_path());
+    file_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file_) throw failure("write", path_);
+}
+
+// Once the other constructor has ended, the destructor runs even if this one throws.
+Draft::Draft(fs::path path, std::string_view start) : Draft(std::move(path)) {
+    add(start);
+}
+
+Draft::~Draft() {
+    if (file_) unlink(draft_.c_str());
+}
+
+void Draft::add(std::string_view text) {
+    if (!write_all(file_.get(), text)) throw failure("write", path_);
+}
+
+void Draft::finish(std::string_view end) {
+    add(end);
+    if (rename(draft_.c_str(), path_.c_str()) != 0) throw failure("write", path_);
+    file_.close();
 }
 
 TempDir::TempDir(const fs::path& parent) {

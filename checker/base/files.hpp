@@ -15,6 +15,25 @@ std::string read_file(const fs::path& path);
 /// Makes missing folders. A reader sees the old contents or the new, whatever interrupts it.
 void write_file(const fs::path& path, std::string_view contents);
 
+/// A file written a piece at a time, which takes its name only when it is whole.
+class Draft {
+public:
+    Draft(fs::path path, std::string_view start);
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    /// Removes one that was not finished.
+    ~Draft();
+
+    void add(std::string_view text);
+    void finish(std::string_view end = {});
+
+private:
+    explicit Draft(fs::path path);
+
+    fs::path path_, draft_;
+    Descriptor file_;
+};
+
 /// A new folder that is removed, with its contents, when its owner goes.
 class TempDir {
 public:

@@ -15,6 +15,8 @@ std::string_view trimmed(std::string_view text);
 std::string joined(const std::vector<std::string>& pieces, std::string_view separator);
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
+/// Of ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
 
 /// Quoted so that a POSIX shell reads it as one word, whatever it holds.
 std::string shell_word(std::string_view text);

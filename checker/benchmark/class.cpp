@@ -2,7 +2,6 @@
 // one is a number of students, who hand in different answers to it, or `bookkeeping`, which times
 // all but the compiling and running, for 200 and 2,000.
 #include <fmt/core.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,13 +27,6 @@ struct Measured {
     /// The most that all processes held at once, and the most that `grade` itself did.
     std::uint64_t total_megabytes = 0, own_megabytes = 0;
 };
-
-double childrens_cpu_seconds() {
-    rusage used{};
-    getrusage(RUSAGE_CHILDREN, &used);
-    return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-           static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
-}
 
 /// Zero once it has ended.
 std::uint64_t peak_megabytes(const fs::path& pid_file) {
@@ -102,7 +94,7 @@ private:
         runner::Command command = testing::product_command(arguments);
         command.arguments.insert(command.arguments.begin(),
                                  {"sh", "-c", R"(echo $$ >"$0" && exec "$@")", scratch_ / "pid"});
-        Measured measured{.cpu_seconds = -childrens_cpu_seconds()};
+        Measured measured{.cpu_seconds = -runner::usage_of_ended_children().cpu_seconds};
         const auto start = std::chrono::steady_clock::now();
         auto running = std::async(std::launch::async, runner::execute, command);
         while (running.wait_for(50ms) != std::future_status::ready) {
@@ -113,7 +105,7 @@ private:
         }
         measured.seconds =
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        measured.cpu_seconds += childrens_cpu_seconds();
+        measured.cpu_seconds += runner::usage_of_ended_children().cpu_seconds;
         const runner::Finished finished = running.get();
         if (!finished.succeeded()) throw Error(finished.out + finished.err);
         return measured;

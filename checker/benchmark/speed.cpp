@@ -1,7 +1,6 @@
 // The figures in docs/performance.md, each beside what it is compared with. An argument picks one
 // part: simulator, scaling, verdict or build.
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
@@ -12,6 +11,7 @@
 #include "course/course.hpp"
 #include "record/codec.hpp"
 #include "runner/toolchain.hpp"
+#include "runner/usage.hpp"
 #include "runner/workers.hpp"
 #include "testing/product.hpp"
 
@@ -38,13 +38,8 @@ Cost cost_here(const runner::Command& command) {
         fmt::print(stderr, "{}{}", finished.out, finished.err);
         throw Error("failed");
     }
-    rusage used{};
-    getrusage(RUSAGE_CHILDREN, &used);
-    const auto seconds = [](timeval time) {
-        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-    };
-    return {elapsed.count(), seconds(used.ru_utime) + seconds(used.ru_stime),
-            static_cast<double>(used.ru_maxrss) / 1024};
+    const runner::Usage used = runner::usage_of_ended_children();
+    return {elapsed.count(), used.cpu_seconds, static_cast<double>(used.memory_bytes) / (1 << 20)};
 }
 
 /// Measured in a worker, whose children are this command's processes and no others.

@@ -136,10 +136,4 @@ std::size_t archive_ending(std::string_view name) {
     return 0;
 }
 
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return lower;
-}
-
 }  // namespace warpschool::classroom

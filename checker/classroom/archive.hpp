@@ -39,6 +39,4 @@ void walk_bytes(std::string_view bytes, const Visit& visit);
 /// The length of an ending such as `.zip` or `.tar.gz`, or 0 if the name is not an archive's.
 std::size_t archive_ending(std::string_view name);
 
-std::string lower_case(std::string_view text);
-
 }  // namespace warpschool::classroom

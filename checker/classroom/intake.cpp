@@ -1,7 +1,6 @@
 #include "classroom/intake.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 
@@ -11,6 +10,7 @@
 #include "classroom/download.hpp"
 #include "record/codec.hpp"
 #include "runner/source.hpp"
+#include "runner/usage.hpp"
 #include "runner/workers.hpp"
 
 namespace warpschool::classroom {
@@ -84,11 +84,9 @@ void fields(auto& io, wire::Is<Found> auto& v) {
 }
 
 void limit_this_process() {
-    for (const auto& [resource, most] :
-         {std::pair{RLIMIT_CPU, most_seconds}, {RLIMIT_DATA, most_memory}, {RLIMIT_CORE, 0}}) {
-        const rlimit limit{most, most};
-        setrlimit(resource, &limit);
-    }
+    runner::set_limit(RLIMIT_CPU, most_seconds);
+    runner::set_limit(RLIMIT_DATA, most_memory);
+    runner::set_limit(RLIMIT_CORE, 0);
 }
 
 /// The files of one submission, as they arrive.

@@ -1,12 +1,10 @@
 #include "classroom/reports.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
+#include <map>
 
-#include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "classroom/grades_json.hpp"
@@ -98,23 +96,6 @@ std::string feedback_page(const Row& row, const course::Course& course, const Se
 
 }  // namespace
 
-Draft::Draft(fs::path path, std::string_view start)
-    : path_(std::move(path)),
-      draft_(path_.string() + ".tmp"),
-      file_(open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
-    add(start);
-}
-
-void Draft::add(std::string_view text) {
-    if (!file_ || !write_all(file_.get(), text))
-        throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
-}
-
-void Draft::finish(std::string_view end) {
-    add(end);
-    fs::rename(draft_, path_);
-}
-
 Reports::Reports(const fs::path& out, const course::Course& course, const Settings& settings,
                  const Roster& roster, Device device)
     : out_(out),
@@ -132,7 +113,7 @@ void Reports::add(const Row& row) {
 }
 
 void Reports::finish() {
-    csv_.finish("");
+    csv_.finish();
     json_.finish("]}\n");
     junit_.finish("</testsuites>\n");
 }

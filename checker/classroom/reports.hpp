@@ -3,26 +3,13 @@
 // The files that a class's marks are written to. Each takes one student at a time, so that memory
 // does not grow with the class.
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "classroom/gradebook.hpp"
 
 namespace warpschool::classroom {
-
-/// A file written a piece at a time, which takes its name only when it is whole.
-class Draft {
-public:
-    Draft(fs::path path, std::string_view start);
-    void add(std::string_view text);
-    void finish(std::string_view end);
-
-private:
-    fs::path path_, draft_;
-    Descriptor file_;
-};
 
 /// grades.csv, grades.json, junit.xml and a page for each student.
 class Reports {

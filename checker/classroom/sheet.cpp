@@ -8,7 +8,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "classroom/archive.hpp"
 
 namespace warpschool::classroom {
 namespace {

@@ -38,6 +38,15 @@ Arguments& Arguments::choice(const char* name, std::string& value,
     return *this;
 }
 
+Arguments& Arguments::device(std::optional<Device>& value, const char* help) {
+    const auto take = [&value](const std::string& name) {
+        value = name == name_of(Device::gpu) ? Device::gpu : Device::sim;
+    };
+    app_->add_option_function<std::string>("--device", take, help)
+        ->check(CLI::IsMember({"sim", "gpu"}));
+    return *this;
+}
+
 CommandLine::CommandLine(const char* description, const std::string& version)
     : app_(std::make_unique<CLI::App>(description, "warpschool")) {
     app_->set_version_flag("--version", version);

@@ -5,8 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "record/record.hpp"
 
 namespace CLI {
 class App;
@@ -25,6 +28,8 @@ public:
     Arguments& texts(const char* name, std::vector<std::string>& values, const char* help,
                      bool required = false);
     Arguments& number(const char* name, std::uint64_t& value, const char* help);
+    /// --device sim or gpu.
+    Arguments& device(std::optional<Device>& value, const char* help);
     Arguments& choice(const char* name, std::string& value, const std::vector<std::string>& choices,
                       const char* help);
 

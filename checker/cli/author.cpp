@@ -13,7 +13,7 @@ namespace warpschool::cli {
 int verify(Context& context, const VerifyOptions& options) {
     if (options.adopt && options.names.empty()) throw Error("--adopt needs the exercises' names");
     const report::Style style = context.page(STDOUT_FILENO).style;
-    const grading::Options how{.device = options.device_name == "gpu" ? Device::gpu : Device::sim,
+    const grading::Options how{.device = options.named_device.value_or(Device::sim),
                                .keep_runs = options.outputs_only,
                                .seed = options.seed};
     int status = exit_passed;

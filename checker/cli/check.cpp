@@ -48,7 +48,7 @@ int check(Context& context, const CheckOptions& options) {
     const std::vector<grading::Attempt> attempts = attempts_for(context.course(), options);
     const grading::Options how{
         .device = options.device(),
-        .confirm = options.device_name.empty(),
+        .confirm = !options.named_device,
         .skip_untouched = options.json.empty() && (options.brief || attempts.size() > 1),
         .measure = options.views.wants_timeline(),
         .sanitize = options.sanitize,

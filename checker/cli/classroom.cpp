@@ -57,7 +57,7 @@ void add_classroom_commands(CommandLine& line, Context& context, ClassroomOption
         .text("--out", options.out, "The folder for the marks", required)
         .text("--sheet", options.sheet, "A Moodle worksheet or Canvas gradebook to fill in")
         .text("--column", options.column, "The heading in it to fill")
-        .choice("--device", options.device_name, {"sim", "gpu"}, "Where to run")
+        .device(options.named_device, "Where to run")
         .choice("--sandbox", options.sandbox, {"landlock", "user"}, "How to confine submissions")
         .flag("--no-sandbox", options.no_sandbox, "Run them with all your rights")
         .text("--gradescope", options.gradescope, "INPUT is one student's: write this results.json")

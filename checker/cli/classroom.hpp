@@ -3,8 +3,11 @@
 // The instructor's commands, and the student's `submit`.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "record/record.hpp"
 
 namespace warpschool::cli {
 
@@ -15,7 +18,8 @@ struct ClassroomOptions {
     std::vector<std::string> names;
     std::string input, out, settings;
     // The rest are for `grade`.
-    std::string sheet, column, device_name, sandbox, gradescope;
+    std::string sheet, column, sandbox, gradescope;
+    std::optional<Device> named_device;
     bool no_sandbox = false;
     bool slurm = false;
     std::vector<std::string> sbatch_options;

@@ -3,6 +3,7 @@
 // Each command takes its parsed options and gives the exit status. Misuse throws Error.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,14 +15,13 @@ namespace warpschool::cli {
 
 /// What `check` and `run` share.
 struct RunningOptions {
-    /// "sim", "gpu", or empty for the command's default.
-    std::string device_name;
+    std::optional<Device> named_device;
     std::string json;
     std::uint64_t seed = 1;
     bool sanitize = false;
     ViewOptions views;
 
-    [[nodiscard]] Device device() const { return device_name == "gpu" ? Device::gpu : Device::sim; }
+    [[nodiscard]] Device device() const { return named_device.value_or(Device::sim); }
 };
 
 struct CheckOptions : RunningOptions {
@@ -42,8 +42,7 @@ struct VerifyOptions {
     bool adopt = false;
     /// Leaves out the catalogue.
     bool quick = false;
-    /// "sim", "gpu", or empty for the simulator.
-    std::string device_name;
+    std::optional<Device> named_device;
     /// Also lists the wrong answers that a comparison of outputs would pass.
     bool outputs_only = false;
     std::uint64_t seed = 1;

@@ -202,7 +202,7 @@ private:
     const course::Course& course_;
     const ClassroomOptions& options_;
     const Settings settings_;
-    const Device device_ = options_.device_name == "gpu" ? Device::gpu : Device::sim;
+    const Device device_ = options_.named_device.value_or(Device::sim);
     const fs::path out_ = options_.out, state_ = out_ / ".state";
     Descriptor lock_ = claim(out_, state_, options_.parts != 0);
     const Marker marker_{state_, settings_, device_, !options_.no_sandbox};

@@ -17,7 +17,7 @@ constexpr bool required = true;
 constexpr const char* names_help = "Lessons or exercises, such as 03 or chunks; all by default";
 
 void add_running_options(Arguments arguments, RunningOptions& options) {
-    arguments.choice("--device", options.device_name, {"sim", "gpu"}, "Where to run")
+    arguments.device(options.named_device, "Where to run")
         .flag("--sanitize", options.sanitize, "With --device gpu, also run compute-sanitizer")
         .text("--json", options.json, "Also write the result to this file")
         .flag("--timeline", options.views.timeline, "Draw the streams")
@@ -112,8 +112,7 @@ int dispatch(std::vector<std::string> words) {
                  [&] { return verify(context, verifying); })
         .texts("NAME", verifying.names, names_help)
         .flag("--quick", verifying.quick, "Only the solution and the skeleton")
-        .choice("--device", verifying.device_name, {"sim", "gpu"},
-                "Where to run; a GPU grades only the correct answers")
+        .device(verifying.named_device, "Where to run; a GPU grades only the correct answers")
         .flag("--outputs-only", verifying.outputs_only,
               "Also list the wrong answers whose outputs are right")
         .flag("--adopt", verifying.adopt, "First take the learner's file as the new skeleton")

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "analysis/overlap.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -65,11 +63,7 @@ int run(Context& context, const RunOptions& options) {
     if (built.program) say_on_stderr(show_views(options.views, record.trace, 1));
     if (!options.json.empty()) write_file(options.json, report::run_json(record));
 
-    const auto unsupported = [](const Finding& finding) {
-        return finding.kind == FindingKind::unsupported;
-    };
-    if (std::any_of(record.findings.begin(), record.findings.end(), unsupported))
-        return exit_trouble;
+    if (has_error(record.findings, FindingKind::unsupported)) return exit_trouble;
     return record.exit_code == 0 && has_error(record.findings) ? exit_failed : record.exit_code;
 }
 

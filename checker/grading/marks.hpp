@@ -84,6 +84,8 @@ struct Marks {
     /// The GPU that also passed it, or a warning about one that did not. Neither changes the mark.
     std::string confirmed_on, warning;
 
+    /// The part of `name` before its slash.
+    [[nodiscard]] std::string lesson() const { return name.substr(0, name.find('/')); }
     /// Every check's, with repeats left out.
     [[nodiscard]] std::vector<Finding> findings() const;
 };

@@ -30,12 +30,6 @@ constexpr std::size_t output_kept = 2000;
     throw doctest::detail::TestFailureException();
 }
 
-bool has_kind(const std::vector<Finding>& findings, FindingKind kind) {
-    return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
-        return finding.kind == kind && finding.severity == Severity::error;
-    });
-}
-
 /// The unoptimised build has other frames and other timing, so only these kinds count from it.
 bool counts_when_unoptimised(const Finding& finding) {
     using enum FindingKind;
@@ -192,7 +186,7 @@ Record Session::execute(const checks::Scenario& scenario) {
         how.setup.instruction_limit *= unoptimised_slowdown;
         const std::vector<Finding> known = record.findings;
         for (const Finding& finding : runner::launch(*built_.program, how).findings) {
-            if (counts_when_unoptimised(finding) && !has_kind(known, finding.kind))
+            if (counts_when_unoptimised(finding) && !has_error(known, finding.kind))
                 record.findings.push_back(finding);
         }
     }
@@ -217,7 +211,7 @@ Record Session::run(const checks::Scenario& scenario) {
                                               std::min(record.output.size(), output_kept)),
                .sample = {.check = check().name, .cost_scale = scenario.setup.cost_scale}};
     if (record.trace.calls.size() <= largest_sample) latest_.sample.trace = record.trace;
-    if (has_kind(findings, FindingKind::timeout)) ++runs_stopped_;
+    if (has_error(findings, FindingKind::timeout)) ++runs_stopped_;
     judge_findings(findings);
 
     if (!reached_the_end(record) && !scenario.exit_allowed) {
@@ -236,7 +230,7 @@ void Session::judge_findings(const std::vector<Finding>& findings) {
     }
     mark_failed();
     check().findings = findings;
-    if (has_kind(findings, FindingKind::unsupported)) {
+    if (has_error(findings, FindingKind::unsupported)) {
         check().status = Status::not_graded;
         std::erase_if(check().findings, [](const Finding& finding) {
             return finding.kind != FindingKind::unsupported;

@@ -95,4 +95,10 @@ bool has_error(const std::vector<Finding>& findings) {
                        [](const Finding& finding) { return finding.severity == Severity::error; });
 }
 
+bool has_error(const std::vector<Finding>& findings, FindingKind kind) {
+    return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+        return finding.kind == kind && finding.severity == Severity::error;
+    });
+}
+
 }  // namespace warpschool

@@ -78,5 +78,6 @@ bool same_mistake(const Finding& a, const Finding& b);
 void fold_into(std::vector<Finding>& findings, Finding finding);
 
 bool has_error(const std::vector<Finding>& findings);
+bool has_error(const std::vector<Finding>& findings, FindingKind kind);
 
 }  // namespace warpschool

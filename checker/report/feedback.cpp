@@ -135,7 +135,7 @@ private:
     }
 
     std::string details(const CheckMark& check) {
-        const std::string lesson = marks_.name.substr(0, marks_.name.find('/'));
+        const std::string lesson = marks_.lesson();
         std::optional<course::Reading> reading;
         std::string text;
         const std::vector<KindOfMistake> kinds = by_kind(check.findings);
@@ -185,8 +185,7 @@ std::size_t checks_that_are(Status status, const Marks& marks) {
 }
 
 bool does_not_compile(const Marks& marks) {
-    const std::vector<Finding> findings = marks.findings();
-    return !findings.empty() && findings.front().kind == FindingKind::compile_error;
+    return has_error(marks.findings(), FindingKind::compile_error);
 }
 
 std::string standing(const Style& style, const Marks& marks) {

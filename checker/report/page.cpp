@@ -86,7 +86,7 @@ std::string finding_html(const KindOfMistake& mistake, const Marks& marks,
     }
     html += paragraph(finding.message) + locations_html(finding.locations, marks) +
             paragraph(mistake.others) + paragraph(usual_fix(finding));
-    const std::string lesson = marks.name.substr(0, marks.name.find('/'));
+    const std::string lesson = marks.lesson();
     if (const auto reading = course.reading_on(finding.kind, lesson);
         reading && reading->lesson <= lesson) {
         html += paragraph(

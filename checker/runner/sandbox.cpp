@@ -4,7 +4,6 @@
 #include <linux/capability.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -15,6 +14,7 @@
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "runner/toolchain.hpp"
+#include "runner/usage.hpp"
 
 namespace warpschool::runner {
 namespace {
@@ -153,9 +153,7 @@ bool Cell::enter() {
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return false;
     if (!(walls_ == Walls::user ? become_user() : enter_landlock()) || !drop_capabilities())
         return false;
-    const rlim_t files = gpu_ ? most_open_files_with_gpu : most_open_files;
-    const rlimit limit{files, files};
-    setrlimit(RLIMIT_NOFILE, &limit);
+    set_limit(RLIMIT_NOFILE, gpu_ ? most_open_files_with_gpu : most_open_files);
     for (sock_filter& step : filter_) {
         if (step.k == own_process) step.k = getpid();
     }

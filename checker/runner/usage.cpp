@@ -69,6 +69,16 @@ Usage usage_below(pid_t ancestor) {
     return usage;
 }
 
+Usage usage_of_ended_children() {
+    rusage used{};
+    getrusage(RUSAGE_CHILDREN, &used);
+    const auto seconds = [](timeval time) {
+        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+    };
+    return {.cpu_seconds = seconds(used.ru_utime) + seconds(used.ru_stime),
+            .memory_bytes = static_cast<std::uint64_t>(used.ru_maxrss) << 10};
+}
+
 std::uint64_t bytes_in(const fs::path& folder) {
     constexpr std::uint64_t block = 4096;
     std::uint64_t bytes = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include <cstdint>
@@ -20,5 +21,15 @@ Usage usage_below(pid_t ancestor);
 
 /// The size of the files directly in a folder, and a block for each, since empty ones cost too.
 std::uint64_t bytes_in(const fs::path& folder);
+
+/// Lowers one of this process's limits for good. Safe between fork and exec.
+inline void set_limit(decltype(RLIMIT_CORE) resource, rlim_t most) {
+    const rlimit limit{most, most};
+    setrlimit(resource, &limit);
+}
+
+/// What the children that this process has waited for used, with all their descendants. The memory
+/// is that of the largest at its peak.
+Usage usage_of_ended_children();
 
 }  // namespace warpschool::runner

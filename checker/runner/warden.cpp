@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +15,7 @@
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "runner/sandbox.hpp"
+#include "runner/usage.hpp"
 
 namespace warpschool::runner {
 namespace {
@@ -52,11 +52,6 @@ void keep_only(Descriptors descriptors) {
     for (int& descriptor : descriptors) descriptor = fcntl(descriptor, F_DUPFD, count);
     for (int target = 0; target < count; ++target) dup2(descriptors[target], target);
     close_from(count);
-}
-
-void set_limit(decltype(RLIMIT_CORE) resource, rlim_t value) {
-    const rlimit limit{value, value};
-    setrlimit(resource, &limit);
 }
 
 /// Orphans come to the warden, so killing its children until none is left reaches them all.

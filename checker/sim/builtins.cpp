@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/mangling.hpp"
+#include "base/numbers.hpp"
 #include "sim/calls.hpp"
 #include "sim/device_printf.hpp"
 #include "sim/places.hpp"

@@ -2,6 +2,7 @@
 
 // Device functions in the form that the interpreter runs.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -168,5 +169,13 @@ struct Routine {
     };
     mutable KnownFrame known_frame;
 };
+
+template <class Visit>
+void for_each_jump_target(Routine& routine, Visit visit) {
+    for (Op& op : routine.ops) {
+        if (op.code == Code::jump) visit(op.target);
+    }
+    for (auto& table : routine.jump_tables) std::for_each(table.begin(), table.end(), visit);
+}
 
 }  // namespace warpschool::sim

@@ -483,12 +483,7 @@ void decode(Linker& linker, Routine& routine) {
     first_op.push_back(ops.size());
     ops.push_back({.code = Code::ret, .source = source});
 
-    for (Op& op : ops) {
-        if (op.code == Code::jump) op.target = first_op[op.target];
-    }
-    for (auto& table : routine.jump_tables) {
-        for (std::uint32_t& target : table) target = first_op[target];
-    }
+    for_each_jump_target(routine, [&](std::uint32_t& target) { target = first_op[target]; });
     study_loads(routine);
     order_for_reconvergence(routine);
 }

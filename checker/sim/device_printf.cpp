@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 
 namespace warpschool::sim {
@@ -41,7 +42,7 @@ private:
     std::uint64_t argument(unsigned bytes) {
         ++count_;
         if (next_ == 0) return 0;
-        next_ = (next_ + bytes - 1) / bytes * bytes + bytes;
+        next_ = round_up(next_, bytes) + bytes;
         return memory_.read(next_ - bytes, bytes);
     }
 

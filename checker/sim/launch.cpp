@@ -4,6 +4,7 @@
 #include <cfenv>
 #include <utility>
 
+#include "base/numbers.hpp"
 #include "sim/decode.hpp"
 #include "sim/grid.hpp"
 #include "sim/interpreter.hpp"

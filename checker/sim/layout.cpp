@@ -51,11 +51,8 @@ private:
         starts[0] = true;
         for (Index at = 0; at < ops.size(); ++at) {
             if (ends_block(ops[at])) starts[at + 1] = true;
-            if (ops[at].code == Code::jump) starts[ops[at].target] = true;
         }
-        for (const Indices& table : routine_.jump_tables) {
-            for (const Index target : table) starts[target] = true;
-        }
+        for_each_jump_target(routine_, [&](Index target) { starts[target] = true; });
         Indices block_of(ops.size());
         for (Index at = 0; at < ops.size(); ++at) {
             if (starts[at]) blocks_.emplace_back();
@@ -187,13 +184,8 @@ private:
                 ops.push_back({.code = Code::jump, .target = next, .source = ops.back().source});
             }
         }
-        for (Op& op : ops) {
-            if (op.code == Code::jump) op.target = start[op.target];
-        }
-        for (Indices& table : routine_.jump_tables) {
-            for (Index& target : table) target = start[target];
-        }
         routine_.ops = std::move(ops);
+        for_each_jump_target(routine_, [&](Index& target) { target = start[target]; });
     }
 
     Routine& routine_;

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/mangling.hpp"
+#include "base/numbers.hpp"
 #include "sim/addresses.hpp"
 
 namespace warpschool::sim {

@@ -85,8 +85,4 @@ private:
 /// Where a kernel's parameters lie among its arguments.
 std::vector<Parameter> lay_out_parameters(const ptx::Function& entry);
 
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
-}
-
 }  // namespace warpschool::sim

@@ -78,14 +78,6 @@ void find_rewritten_words(Routine& routine) {
     }
 }
 
-template <class Visit>
-void for_each_jump_target(Routine& routine, Visit visit) {
-    for (Op& op : routine.ops) {
-        if (op.code == Code::jump) visit(op.target);
-    }
-    for (auto& table : routine.jump_tables) std::for_each(table.begin(), table.end(), visit);
-}
-
 /// Finds loads whose value only a `selp` takes, as the optimiser writes `if (c) x += variable`.
 class Choices {
 public:

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "base/numbers.hpp"
 #include "sim/undefined.hpp"
 
 namespace warpschool::sim {

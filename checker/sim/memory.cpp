@@ -5,6 +5,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "base/numbers.hpp"
 #include "sim/storage.hpp"
 
 namespace warpschool::sim {
@@ -53,7 +54,7 @@ Memory::~Memory() {
 }
 
 Address Memory::reserve(std::uint64_t bytes, std::uint64_t gap) {
-    const std::uint64_t needed = (bytes + alignment - 1) / alignment * alignment + gap;
+    const std::uint64_t needed = round_up(bytes, alignment) + gap;
     if (arenas_.empty() || arenas_.back().end - next_ < needed) {
         if (arenas_.size() == most_arenas) return 0;
         const Address hint = arenas_.empty() ? preferred_address : arenas_.back().end;

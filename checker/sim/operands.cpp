@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/mangling.hpp"
+#include "base/numbers.hpp"
 #include "sim/addresses.hpp"
 
 namespace warpschool::sim {

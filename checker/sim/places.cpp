@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 
 namespace warpschool::sim {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/numbers.hpp"
 #include "sim/launch.hpp"
-#include "sim/linker.hpp"
 
 namespace warpschool::sim {
 namespace {

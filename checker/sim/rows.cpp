@@ -1,18 +1,12 @@
 #include "sim/rows.hpp"
 
-#include <array>
-
 namespace warpschool::sim {
 namespace {
 
 using Wide = std::uint64_t;
 using MemoryWord = std::uint32_t;
 
-constexpr auto lane_bits = [] {
-    std::array<Wide, warp_size> bits{};
-    for (unsigned lane = 0; lane < warp_size; ++lane) bits[lane] = only(lane);
-    return bits;
-}();
+using alu::lane_bits;
 
 constexpr Wide bit_if(bool holds, std::size_t lane) {
     return lane_bits[lane] & -Wide{holds};

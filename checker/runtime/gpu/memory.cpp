@@ -4,6 +4,7 @@
 
 #include "record/cuda_errors.hpp"
 #include "runtime/gpu/traced_call.hpp"
+#include "runtime/tracing/transfers.hpp"
 
 namespace warpschool::gpu {
 namespace {
@@ -84,14 +85,6 @@ Span variable(size_t offset, size_t bytes) {
     return {MemoryKind::symbol, no_id, offset, bytes};
 }
 
-bool on_device(const Span& span) {
-    return span.kind == MemoryKind::device || span.kind == MemoryKind::symbol;
-}
-
-bool on_host(const Span& span) {
-    return span.kind == MemoryKind::pageable || span.kind == MemoryKind::pinned;
-}
-
 /// Which form of a call it is: cudaMemcpy, or cudaMemcpyAsync on a stream.
 struct Queueing {
     bool asynchronous = false;
@@ -103,15 +96,16 @@ Queueing on(cudaStream_t stream) {
 }
 
 /// Queues a copy or a set, for which the host may have to wait.
-void transfer(TracedCall& call, cudaStream_t stream, const Operation& operation, bool waits) {
+void transfer(TracedCall& call, Queueing how, const Operation& operation) {
     call.entry().bytes = operation.writes[0].bytes;
     if (operation.writes[0].bytes == 0) {
-        call.use_stream(stream);
+        call.use_stream(how.stream);
         call.forward();
         return;
     }
     const bool ended_before = session().context_ended;
-    const Id id = call.forward_queueing(stream, operation);
+    const bool waits = tracing::host_waits_for(operation, how.asynchronous);
+    const Id id = call.forward_queueing(how.stream, operation);
     if (id != no_id && waits) call.waited_for({id});
     if (id == no_id && waits && session().context_ended && !ended_before) {
         // It was not refused: it met a kernel's fault while it waited its turn.
@@ -129,11 +123,7 @@ void transfer(TracedCall& call, cudaStream_t stream, const Operation& operation,
 
 void copy(TracedCall& call, Span to, Span from, cudaMemcpyKind kind, Queueing how) {
     call.entry().argument = kind;
-    const bool waits = how.asynchronous
-                           ? to.kind == MemoryKind::pageable || (on_host(to) && on_host(from))
-                           : !on_device(to) || !on_device(from);
-    transfer(call, how.stream, {.kind = OperationKind::copy, .reads = {from}, .writes = {to}},
-             waits);
+    transfer(call, how, {.kind = OperationKind::copy, .reads = {from}, .writes = {to}});
 }
 
 void copy(TracedCall& call, void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
@@ -151,9 +141,7 @@ void copy_box(TracedCall& call, const cudaMemcpy3DParms* box, Queueing how) {
 }
 
 void set(TracedCall& call, void* pointer, size_t bytes, Queueing how = {}) {
-    const Span to = span_of(pointer, bytes, true);
-    transfer(call, how.stream, {.kind = OperationKind::set, .writes = {to}},
-             !how.asynchronous && !on_device(to));
+    transfer(call, how, {.kind = OperationKind::set, .writes = {span_of(pointer, bytes, true)}});
 }
 
 }  // namespace

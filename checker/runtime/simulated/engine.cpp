@@ -9,6 +9,7 @@
 #include <map>
 #include <utility>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "runtime/simulated/hardware.hpp"
 #include "runtime/simulated/mistakes/shadow.hpp"

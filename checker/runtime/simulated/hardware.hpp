@@ -25,11 +25,3 @@ inline std::uint64_t shared_bytes_per_multiprocessor(const DeviceProfile& profil
 }
 
 }  // namespace warpschool::runtime::hardware
-
-namespace warpschool::runtime {
-
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
-    return (value + step - 1) / step * step;
-}
-
-}  // namespace warpschool::runtime

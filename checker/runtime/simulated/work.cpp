@@ -50,19 +50,16 @@ sim::Footprint footprint_of(const Work& work) {
 }
 
 sim::Unwritten perform(const CopyWork& copy, sim::Memory& memory) {
-    const auto on_device = [](const Place& place) {
-        return place.region != nullptr && !host_can_reach(*place.region);
-    };
     const std::uint64_t width = copy.extent.width;
     sim::Unwritten total;
     for (std::uint64_t row = 0; row < copy.extent.height * copy.extent.depth; ++row) {
         const sim::Address to = row_of(copy.to, copy.extent, row);
         const sim::Address from = row_of(copy.from, copy.extent, row);
-        if (on_device(copy.to) && on_device(copy.from)) {
+        if (only_on_device(copy.to) && only_on_device(copy.from)) {
             memory.copy(to, from, width);
-        } else if (on_device(copy.to)) {
+        } else if (only_on_device(copy.to)) {
             memory.write(to, reinterpret_cast<const void*>(from), width);
-        } else if (on_device(copy.from)) {
+        } else if (only_on_device(copy.from)) {
             const sim::Unwritten unwritten = memory.read(reinterpret_cast<void*>(to), from, width);
             if (total.bytes == 0) total.first = unwritten.first;
             total.bytes += unwritten.bytes;

@@ -80,6 +80,10 @@ inline bool host_can_reach(const sim::Region& region) {
     return region.kind == MemoryKind::pinned || region.kind == MemoryKind::managed;
 }
 
+inline bool only_on_device(const Place& place) {
+    return place.region != nullptr && !host_can_reach(*place.region);
+}
+
 /// From the first byte at the place to just past the last, or UINT64_MAX if that does not fit.
 std::uint64_t reach_of(const Place& place, const Extent& extent);
 /// The bytes of regions that it uses. Empty for a kernel, whose uses are known only afterwards.

@@ -4,7 +4,6 @@
 // Function over rows. A Mode is any plain structure of four bytes.
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <type_traits>
 #include <utility>
@@ -77,12 +76,6 @@ template <auto meaning, class Mode, std::size_t... source>
                                             std::index_sequence<source...>) {
     return meaning(mode, sources[source]->lane[lane]...);
 }
-
-inline constexpr auto lane_bits = [] {
-    std::array<Word, 32> bits{};
-    for (unsigned lane = 0; lane < 32; ++lane) bits[lane] = Word{1} << lane;
-    return bits;
-}();
 
 template <auto meaning, std::size_t... source>
 [[gnu::always_inline]] inline void all_lanes(Row* const* rows, Word active, std::uint32_t packed,

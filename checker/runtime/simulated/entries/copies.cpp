@@ -8,6 +8,7 @@
 #include "runtime/simulated/hardware.hpp"
 #include "runtime/simulated/mistakes/shadow.hpp"
 #include "runtime/simulated/mistakes/wording.hpp"
+#include "runtime/tracing/transfers.hpp"
 
 using namespace warpschool;
 using namespace warpschool::runtime;
@@ -32,14 +33,6 @@ Place place_at(const cudaPitchedPtr& pointer, cudaPos position = {}) {
 
 MemoryKind kind_of(const Place& place) {
     return place.region == nullptr ? MemoryKind::pageable : place.region->kind;
-}
-
-bool on_host(const Place& place) {
-    return kind_of(place) == MemoryKind::pageable || kind_of(place) == MemoryKind::pinned;
-}
-
-bool only_on_device(const Place& place) {
-    return place.region != nullptr && !host_can_reach(*place.region);
 }
 
 /// A two-dimensional copy's span has the bytes moved, which is what its cost follows.
@@ -194,17 +187,10 @@ void transfer(Request& request, Queueing how, Describe describe) {
     const Id stream = request.open_stream(how.stream);
     std::optional<Task> task = describe();
     if (!task) return;
-    bool waits = false;
-    if (const auto* copy = std::get_if<CopyWork>(task->work.get())) {
-        waits = how.asynchronous
-                    ? copy->to.region == nullptr || (on_host(copy->to) && on_host(copy->from))
-                    : !only_on_device(copy->to) || !only_on_device(copy->from);
-        if (!waits && copy->from.region == nullptr && !request.capturing(stream)) {
-            task->work =
-                std::make_shared<const Work>(with_staged_source(*copy, request.device.memory));
-        }
-    } else {
-        waits = !how.asynchronous && !only_on_device(std::get<FillWork>(*task->work).to);
+    const bool waits = tracing::host_waits_for(task->operation, how.asynchronous);
+    const auto* copy = std::get_if<CopyWork>(task->work.get());
+    if (copy != nullptr && !waits && copy->from.region == nullptr && !request.capturing(stream)) {
+        task->work = std::make_shared<const Work>(with_staged_source(*copy, request.device.memory));
     }
     if (!how.asynchronous) request.uncaptured_stream(how.stream);
     const Id operation = request.submit(stream, std::move(*task));

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "record/cuda_errors.hpp"
 #include "runtime/simulated/entries/allocation.hpp"

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "record/cuda_errors.hpp"
 #include "runtime/simulated/entries/tasks.hpp"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/numbers.hpp"
 #include "runtime/simulated/entries/request.hpp"
-#include "runtime/simulated/hardware.hpp"
 
 using namespace warpschool;
 using namespace warpschool::runtime;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/numbers.hpp"
 #include "runtime/simulated/entries/allocation.hpp"
 #include "runtime/simulated/hardware.hpp"
 #include "runtime/simulated/mistakes/shadow.hpp"

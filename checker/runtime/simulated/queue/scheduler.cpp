@@ -15,11 +15,6 @@ constexpr auto spinning_after = 50ms;
 constexpr auto longest_patience = 512ms;
 constexpr int most_turns_at_exit = 64;
 
-std::uint64_t next_random(std::uint64_t& state) {
-    state = state * 6364136223846793005 + 1442695040888963407;
-    return state >> 33;
-}
-
 }  // namespace
 
 Scheduler::Scheduler(Worker& worker, StreamOrder order, std::uint64_t seed)
@@ -156,8 +151,8 @@ Id Scheduler::take_next(Id limit) {
     auto chosen = order_ == StreamOrder::oldest_first ? ready_.begin() : std::prev(end);
     if (order_ == StreamOrder::shuffled) {
         const Id first = *ready_.begin();
-        chosen = ready_.lower_bound(first +
-                                    static_cast<Id>(next_random(random_) % (*chosen - first + 1)));
+        chosen =
+            ready_.lower_bound(first + static_cast<Id>((random_() >> 33) % (*chosen - first + 1)));
     }
     return ready_.extract(chosen).value();
 }

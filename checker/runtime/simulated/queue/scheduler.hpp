@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <random>
 #include <set>
 #include <thread>
 #include <vector>
@@ -111,7 +112,9 @@ private:
 
     Worker& worker_;
     StreamOrder order_;
-    std::uint64_t random_;
+    /// Only its upper bits are used, which are the random ones.
+    std::linear_congruential_engine<std::uint64_t, 6364136223846793005, 1442695040888963407, 0>
+        random_;
 
     std::mutex mutex_;
     std::atomic<int> contenders_ = 0;
