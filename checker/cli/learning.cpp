@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "course/workspace.hpp"
+#include "report/explain.hpp"
 #include "report/page.hpp"
 #include "report/progress.hpp"
 #include "runner/toolchain.hpp"
@@ -109,6 +110,11 @@ int hint(Context& context, const std::string& name) {
 
 int list(Context& context) {
     say(report::progress_list(context.page(STDOUT_FILENO), grade_answers(context.course())));
+    return exit_passed;
+}
+
+int explain(const std::string& name) {
+    say(name.empty() ? report::explainable_names() : report::explain(name));
     return exit_passed;
 }
 

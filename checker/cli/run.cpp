@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "report/explain.hpp"
 #include "report/json.hpp"
 #include "runner/gpu.hpp"
 #include "runner/launch.hpp"
@@ -65,11 +64,6 @@ int run(Context& context, const RunOptions& options) {
 
     if (has_error(record.findings, FindingKind::unsupported)) return exit_trouble;
     return record.exit_code == 0 && has_error(record.findings) ? exit_failed : record.exit_code;
-}
-
-int explain(const std::string& name) {
-    say(name.empty() ? report::explainable_names() : report::explain(name));
-    return exit_passed;
 }
 
 }  // namespace warpschool::cli

@@ -1,7 +1,7 @@
 #include "cli/views.hpp"
 
 #include "base/files.hpp"
-#include "report/explain.hpp"
+#include "report/counters.hpp"
 #include "report/timeline.hpp"
 
 namespace warpschool::cli {

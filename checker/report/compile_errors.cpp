@@ -1,3 +1,5 @@
+#include "report/compile_errors.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 #include <charconv>
 
 #include "base/text.hpp"
-#include "report/explain.hpp"
 
 namespace warpschool::report {
 namespace {

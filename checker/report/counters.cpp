@@ -1,3 +1,5 @@
+#include "report/counters.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 #include "analysis/timeline.hpp"
 #include "base/text.hpp"
 #include "report/chart.hpp"
-#include "report/explain.hpp"
 
 namespace warpschool::report {
 namespace {

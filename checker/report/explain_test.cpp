@@ -3,6 +3,8 @@
 #include "analysis/sketch.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "report/compile_errors.hpp"
+#include "report/counters.hpp"
 #include "testing/testing.hpp"
 
 namespace warpschool::report {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "report/compile_errors.hpp"
 #include "report/explain.hpp"
 #include "report/timeline.hpp"
 

@@ -2,18 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
 #include <future>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "record/redirected.hpp"
 #include "runner/cache.hpp"
 #include "runner/diagnostics.hpp"
 #include "runner/gpu.hpp"
+#include "runner/instrumentation.hpp"
+#include "runner/staging.hpp"
 #include "runner/toolchain.hpp"
 
 namespace warpschool::runner {
@@ -23,10 +22,6 @@ using Words = std::vector<std::string>;
 
 /// Changes with what a cache entry holds.
 constexpr const char* entry_layout = "program 1";
-/// The scratch folder's links to the user's folders are called in0, in1, ...
-constexpr std::string_view link_prefix = "in";
-
-constexpr const char* inline_atomics_path = "hooks/inline_atomics.h";
 
 Words operator+(Words first, const Words& second) {
     first.insert(first.end(), second.begin(), second.end());
@@ -53,49 +48,13 @@ Words compile_flags(const Recipe& recipe) {
                 "-g1",
                 recipe.code == DeviceCode::unoptimised ? "-G" : "-lineinfo"};
     if (recipe.device == Device::gpu) return flags;
-    // Calls for atomics let the runtime tell them from plain accesses.
-    return flags + Words{"-include", inline_atomics_path, "-Xcompiler",
-                         "-fsanitize=address,-fsanitize-recover=address,-fno-inline-atomics"};
-}
-
-/// Sends these calls from the program's host code to the hooks in runtime/simulated/.
-std::string redirections() {
-    std::string flag = "-Wl";
-    for (const char* size : {"1", "2", "4", "8", "16", "_n"}) {
-        flag += fmt::format(
-            ",--wrap=__asan_report_load{0}_noabort,--wrap=__asan_report_store{0}_noabort", size);
-    }
-    for (const char* function :
-         {"__atomic_load_1", "__atomic_load_2", "__atomic_load_4", "__atomic_load_8", "fread",
-          "fwrite", "memcpy", "memmove", "memset", "nanosleep", "pthread_mutex_lock", "sched_yield",
-          "usleep", "pthread_create", "pthread_join", WARPSCHOOL_START_THREAD,
-          WARPSCHOOL_JOIN_THREAD}) {
-        flag += fmt::format(",--wrap={}", function);
-    }
-#define REDIRECT(function) ",--wrap=" #function
-    return flag + WARPSCHOOL_SYNCHRONISING_CALLS(REDIRECT);
-}
-
-/// The compiler makes no call for these atomics, so a macro adds one.
-std::string inline_atomics_header() {
-    std::string text =
-        "#if defined __cplusplus && !defined __CUDA_ARCH__\n"
-        "extern \"C\" void warpschool_synchronises();\n";
-    for (const char* builtin :
-         {"__atomic_test_and_set", "__sync_lock_test_and_set", "__sync_bool_compare_and_swap",
-          "__sync_val_compare_and_swap", "__sync_fetch_and_add", "__sync_add_and_fetch",
-          "__sync_fetch_and_sub", "__sync_sub_and_fetch", "__sync_fetch_and_or",
-          "__sync_or_and_fetch", "__sync_synchronize"}) {
-        text += fmt::format("#define {0}(...) (warpschool_synchronises(), {0}(__VA_ARGS__))\n",
-                            builtin);
-    }
-    return text + "#endif\n";
+    return flags + instrumented_compile_flags();
 }
 
 Words link_flags(const Recipe& recipe) {
     Words flags{"-no-pie", "-pthread", "-ldl"};
     if (recipe.device == Device::gpu) return flags;
-    return flags + Words{"-fsanitize=address", "-latomic", redirections()};
+    return flags + instrumented_link_flags();
 }
 
 Words runtime_libraries(Device device, const fs::path& runtime) {
@@ -104,97 +63,12 @@ Words runtime_libraries(Device device, const fs::path& runtime) {
     return {"-Wl,--no-as-needed", runtime, toolchain().cudart()};
 }
 
-/// The folders that the links stand for: those asked for, then each file's home.
-std::vector<fs::path> linked_folders(const Recipe& recipe) {
-    std::vector<fs::path> folders = recipe.include_dirs;
-    for (const StagedFile& file : recipe.files) folders.push_back(file.home);
-    return folders;
-}
-
-std::string link_name(std::size_t index) {
-    return fmt::format("{}{}", link_prefix, index);
-}
-
-/// The user's file that a path through one of the links stands for, or an empty path.
-fs::path behind_link(const Recipe& recipe, std::string_view path) {
-    const std::vector<fs::path> folders = linked_folders(recipe);
-    for (std::size_t i = 0; i < folders.size(); ++i) {
-        const std::string prefix = link_name(i) + "/";
-        if (path.starts_with(prefix)) return folders[i] / path.substr(prefix.size());
-    }
-    return {};
-}
-
-void stage(const Recipe& recipe, const fs::path& scratch) {
-    write_file(scratch / inline_atomics_path, inline_atomics_header());
-    for (const StagedFile& file : recipe.files) write_file(scratch / file.path, file.source.text);
-    const std::vector<fs::path> folders = linked_folders(recipe);
-    for (std::size_t i = 0; i < folders.size(); ++i) {
-        if (!folders[i].empty())
-            fs::create_symlink(fs::absolute(folders[i]), scratch / link_name(i));
-    }
-}
-
-Words include_flags(const Recipe& recipe, std::size_t file) {
-    Words flags;
-    if (!recipe.files[file].home.empty()) {
-        flags = {"-Xcompiler", "-iquote" + link_name(recipe.include_dirs.size() + file)};
-    }
-    for (std::size_t i = 0; i < recipe.include_dirs.size(); ++i)
-        flags.push_back("-I" + link_name(i));
-    return flags;
-}
-
-/// The headers that a dependency file names through the links.
-std::set<std::string> linked_headers(const Recipe& recipe, const fs::path& dependency_file) {
-    std::set<std::string> headers;
-    if (!fs::exists(dependency_file)) return headers;
-    const std::string rule = read_file(dependency_file);
-    for (std::string_view line : lines_of(rule)) {
-        if (line.ends_with('\\')) line.remove_suffix(1);
-        const std::string path = replaced(trimmed(line), "\\ ", " ");
-        if (!behind_link(recipe, path).empty()) headers.insert(path);
-    }
-    return headers;
-}
-
-std::string relative_name(const fs::path& path, const fs::path& scratch) {
-    const std::string normal = path.lexically_normal();
-    const std::string prefix = scratch.string() + "/";
-    return normal.starts_with(prefix) ? normal.substr(prefix.size()) : normal;
-}
-
-/// PTX whose `.file` lines give the keys of Program::sources.
-std::string with_relative_files(std::string_view ptx, const fs::path& scratch) {
-    std::string result;
-    for (const std::string_view line : lines_of(ptx)) {
-        const std::vector<std::string_view> parts =
-            trimmed(line).starts_with(".file") ? split(line, '"') : std::vector<std::string_view>{};
-        result += parts.size() == 3 ? fmt::format("{}\"{}\"{}", parts[0],
-                                                  relative_name(parts[1], scratch), parts[2])
-                                    : std::string(line);
-        result += '\n';
-    }
-    return result;
-}
-
-Program describe(const Recipe& recipe, const fs::path& scratch,
-                 const std::set<std::string>& headers) {
-    Program program{.device = recipe.device, .compiled_in = scratch};
-    for (const StagedFile& file : recipe.files) program.sources[file.path] = file;
-    for (const std::string& header : headers) {
-        const fs::path path = behind_link(recipe, header);
-        program.sources[relative_name(header, scratch)] = {
-            .path = header, .source = {path.lexically_normal(), as_plain_text(read_file(path))}};
-    }
-    return program;
-}
-
 /// One build in a scratch folder, whose products go into a cache entry.
 class Builder {
 public:
     Builder(const Recipe& recipe, fs::path entry) : recipe_(recipe), entry_(std::move(entry)) {
         stage(recipe_, scratch_.path());
+        write_file(scratch_ / hooks_header_path, hooks_header());
     }
 
     /// Returns what went wrong, if anything did.
@@ -297,7 +171,10 @@ private:
 };
 
 std::string key_of(const Recipe& recipe) {
-    Words parts = Words{entry_layout, toolchain().identity(), std::string(name_of(recipe.device)),
+    Words parts = Words{entry_layout,
+                        hooks_header(),
+                        toolchain().identity(),
+                        std::string(name_of(recipe.device)),
                         std::to_string(static_cast<int>(recipe.code)),
                         std::to_string(recipe.include_dirs.size())} +
                   nvcc_flags(recipe) + compile_flags(recipe) + link_flags(recipe);
@@ -342,40 +219,7 @@ Built build_in_private(const Recipe& recipe) {
     return {.program = std::move(program)};
 }
 
-std::string plain_name(std::string name) {
-    const auto awkward = [](unsigned char c) {
-        return std::isalnum(c) == 0 && c != '.' && c != '-';
-    };
-    std::replace_if(name.begin(), name.end(), awkward, '_');
-    return name.starts_with('-') ? "_" + name : name;
-}
-
 }  // namespace
-
-Recipe recipe_for(const std::vector<fs::path>& sources) {
-    Recipe recipe;
-    std::set<std::string> taken;
-    for (const fs::path& source : sources) {
-        std::string text = read_source(source);
-        const std::set<fs::path> known{".cu", ".cpp", ".cc", ".cxx", ".c"};
-        if (!known.contains(source.extension())) {
-            throw Error(fmt::format(
-                "{} is not a source file: its name must end in .cu, .cpp or .c.", source.string()));
-        }
-        std::string path = plain_name(source.filename());
-        while (!taken.insert(path).second) path.insert(0, "_");
-        recipe.files.push_back({.path = path,
-                                .source = {source, std::move(text)},
-                                .compiled = true,
-                                .home = source.has_parent_path() ? source.parent_path() : "."});
-    }
-    return recipe;
-}
-
-const StagedFile* Program::source_at(const fs::path& path) const {
-    const auto found = sources.find(relative_name(path, compiled_in));
-    return found == sources.end() ? nullptr : &found->second;
-}
 
 Built build(const Recipe& recipe) {
     if (recipe.sandbox != nullptr) return build_in_private(recipe);

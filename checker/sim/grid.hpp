@@ -114,4 +114,9 @@ struct Step {
                            const std::string& label) const;
 };
 
+/// For a path that waits.
+inline Step step_of(Grid& grid, Warp& warp, const Path& path) {
+    return {grid, warp, *path.frame, path.op(), path.lanes};
+}
+
 }  // namespace warpschool::sim

@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "sim/access.hpp"
+#include "sim/barriers.hpp"
 #include "sim/calls.hpp"
-#include "sim/meetings.hpp"
+#include "sim/exchanges.hpp"
 #include "sim/special.hpp"
 #include "sim/undefined.hpp"
 
@@ -84,7 +85,10 @@ private:
             path.state = State::ready;
             yielded = true;
         }
-        return !yielded && warp_.live != 0 && settle_waiting_paths(grid_, warp_);
+        if (yielded || warp_.live == 0) return false;
+        if (force_stuck_exchange(grid_, warp_)) return true;
+        arrive_at_barrier(grid_, warp_);
+        return false;
     }
 
     void set_aside(std::uint32_t next, Lanes lanes, State state = State::ready) {
@@ -251,7 +255,7 @@ private:
         }
         ++grid_.events;
         warp_.live &= ~step.lanes;
-        after_exit(grid_, warp_);
+        warp_.live != 0 ? finish_exchanges(grid_, warp_) : leave_barriers(grid_, *warp_.block);
     }
 
     [[noreturn]] static void halt(const Step& step) {

@@ -5,10 +5,10 @@ subdir('alu')
 sim_sources = files(
   'access.cpp', 'history.cpp', 'order.cpp', 'pieces.cpp', 'places.cpp', 'races.cpp', 'rows.cpp',
   'storage.cpp', 'tracks.cpp',
-  'builtins.cpp', 'calls.cpp', 'device_printf.cpp', 'grid.cpp', 'interpreter.cpp', 'launch.cpp',
-  'meetings.cpp', 'special.cpp', 'undefined.cpp',
-  'decode.cpp', 'layout.cpp', 'linker.cpp', 'loads.cpp', 'memory.cpp', 'operands.cpp',
-  'reporter.cpp', 'sources.cpp',
+  'barriers.cpp', 'calls.cpp', 'exchanges.cpp', 'grid.cpp', 'interpreter.cpp', 'launch.cpp',
+  'special.cpp', 'undefined.cpp', 'builtins.cpp',
+  'decode.cpp', 'device_printf.cpp', 'layout.cpp', 'linker.cpp', 'loads.cpp', 'memory.cpp',
+  'operands.cpp', 'reporter.cpp', 'sources.cpp',
 )
 
 sim_dep = declare_dependency(

@@ -73,6 +73,10 @@ struct Path {
 
     /// The op at which it waits.
     [[nodiscard]] const Op& op() const { return frame->routine->ops[next - 1]; }
+    /// What its first lane has in one of that op's registers.
+    [[nodiscard]] std::uint32_t first_value(unsigned index) const {
+        return frame->row(op().regs[index]).lane[first_of(lanes)];
+    }
 };
 
 /// The last few of something.

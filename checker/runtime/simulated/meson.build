@@ -9,9 +9,10 @@ queue_library = static_library('queue', queue_sources,
 
 entry_sources = files(
   'context.cpp', 'engine.cpp', 'modules.cpp', 'work.cpp',
-  'entries/copies.cpp', 'entries/device.cpp', 'entries/graph_nodes.cpp', 'entries/graphs.cpp',
-  'entries/kernels.cpp', 'entries/managed.cpp', 'entries/memory.cpp', 'entries/pools.cpp',
-  'entries/request.cpp', 'entries/streams.cpp',
+  'entries/copies.cpp', 'entries/device.cpp', 'entries/functions.cpp', 'entries/graph_nodes.cpp',
+  'entries/graphs.cpp', 'entries/launches.cpp', 'entries/managed.cpp', 'entries/memory.cpp',
+  'entries/pools.cpp', 'entries/properties.cpp', 'entries/request.cpp', 'entries/streams.cpp',
+  'entries/stubs.cpp',
 )
 sim_runtime_sources = entry_sources + files('entries/per_thread.cpp', 'crashes.cpp',
   'host_hooks.cpp', 'thread_hooks.cpp')

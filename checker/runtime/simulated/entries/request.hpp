@@ -88,4 +88,10 @@ cudaError_t serve(CallKind kind, Body body, Works works = Works::normally,
     });
 }
 
+/// For questions about the one device, which need no working context.
+template <class Body>
+cudaError_t serve_question(Body body, const char* name = __builtin_FUNCTION()) {
+    return serve(CallKind::device_info, body, Works::after_a_fault, name);
+}
+
 }  // namespace warpschool::runtime

@@ -1,4 +1,4 @@
-#include "sim/meetings.hpp"
+#include "sim/exchanges.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 #include <span>
 #include <utility>
 
-#include "base/numbers.hpp"
 #include "sim/undefined.hpp"
 
 namespace warpschool::sim {
@@ -16,15 +15,6 @@ using State = Path::State;
 
 // Positions in Op::regs.
 constexpr unsigned mask_reg = 2, value_reg = 3, lane_reg = 4, segment_reg = 5;
-constexpr unsigned name_reg = 1, count_reg = 2, predicate_reg = 3;
-
-Step step_of(Grid& grid, Warp& warp, const Path& path) {
-    return {grid, warp, *path.frame, path.op(), path.lanes};
-}
-
-std::uint32_t first_value(const Path& path, unsigned reg) {
-    return path.frame->row(path.op().regs[reg]).lane[first_of(path.lanes)];
-}
 
 /// What the lanes in one exchange have brought to it.
 struct Offers {
@@ -143,11 +133,11 @@ void exchange(std::span<const Step> parties) {
 
 bool are_partners(const Path& a, const Path& b) {
     return b.state == State::at_exchange && a.op().variant == b.op().variant &&
-           first_value(a, mask_reg) == first_value(b, mask_reg);
+           a.first_value(mask_reg) == b.first_value(mask_reg);
 }
 
 Lanes still_awaited(const Warp& warp, const Path& path) {
-    Lanes awaited = first_value(path, mask_reg) & warp.live;
+    Lanes awaited = path.first_value(mask_reg) & warp.live;
     for (const Path& other : warp.paths) {
         if (are_partners(path, other)) awaited &= ~other.lanes;
     }
@@ -164,14 +154,6 @@ void exchange_with_partners(Grid& grid, Warp& warp, const Path& path) {
     exchange(parties);
 }
 
-void finish_exchanges(Grid& grid, Warp& warp) {
-    for (const Path& path : warp.paths) {
-        if (path.state == State::at_exchange && still_awaited(warp, path) == 0) {
-            exchange_with_partners(grid, warp, path);
-        }
-    }
-}
-
 void report_absent_lanes(Grid& grid, Warp& warp, const Path& path) {
     const Step step = step_of(grid, warp, path);
     const unsigned absent = first_of(still_awaited(warp, path));
@@ -183,105 +165,12 @@ void report_absent_lanes(Grid& grid, Warp& warp, const Path& path) {
         finding.message = fmt::format(
             "{} called a *_sync function with the mask {:#010x}. That names lane {}, which never "
             "makes the call with that mask, so the two wait for each other.",
-            who, first_value(path, mask_reg), absent);
+            who, path.first_value(mask_reg), absent);
         finding.fix = fix_for_a_mask;
         finding.locations = {
             grid.reporter.at(step.line(), who + " waits here"),
             grid.reporter.at(step_of(grid, warp, other).line(), step.who(absent) + " waits here")};
     });
-}
-
-void report_different_barriers(const Step& a, const Step& b, const char* problem) {
-    const bool b_first =
-        b.frame.depth != a.frame.depth ? b.frame.depth > a.frame.depth : &b.op < &a.op;
-    const Step &first = b_first ? b : a, &second = b_first ? a : b;
-    Reporter& reporter = a.grid.reporter;
-    // Once threads are out of step they stay so, and only the first meeting shows the cause.
-    if (std::exchange(a.warp.block->out_of_step, true)) return;
-    reporter.report({FindingKind::barrier_divergence, first.line(), second.line()},
-                    [&](Finding& finding) {
-                        const std::string one = first.who(first_of(first.lanes)),
-                                          other = second.who(first_of(second.lanes));
-                        finding.message = fmt::format(fmt::runtime(problem), one, other);
-                        finding.locations = {reporter.at(first.line(), one + " waits here"),
-                                             reporter.at(second.line(), other + " waits here")};
-                    });
-}
-
-template <class Visit>
-void for_each_waiting_path(Grid& grid, const BarrierState& barrier, Visit visit) {
-    for (Warp* warp : barrier.waiting) {
-        for (const Path& path : warp->paths) visit(step_of(grid, *warp, path));
-    }
-}
-
-void check_same_barrier(Grid& grid, const BarrierState& barrier) {
-    const Step first = step_of(grid, *barrier.waiting[0], barrier.waiting[0]->paths[0]);
-    for_each_waiting_path(grid, barrier, [&](const Step& step) {
-        if (step.source().chain == first.source().chain) return;
-        report_different_barriers(
-            first, step,
-            "{} reached a __syncthreads() that {} skipped; that thread waits at another. All "
-            "threads of a block that are still running must reach the same one.");
-    });
-}
-
-void reduce(Grid& grid, const BarrierState& barrier) {
-    std::uint32_t threads = 0, ayes = 0;
-    for_each_waiting_path(grid, barrier, [&](const Step& step) {
-        if (step.op.as<Barrier>() < Barrier::count) return;
-        for_each_lane(step.lanes, [&](unsigned lane) {
-            ++threads;
-            if ((step.row(predicate_reg).lane[lane] != 0) != step.op.negated) ++ayes;
-        });
-    });
-    if (threads == 0) return;
-    for_each_waiting_path(grid, barrier, [&](const Step& step) {
-        const bool holds = step.op.as<Barrier>() == Barrier::all ? ayes == threads : ayes != 0;
-        const std::uint32_t result = step.op.as<Barrier>() == Barrier::count ? ayes : holds ? 1 : 0;
-        step.set_result(result);
-    });
-}
-
-void open_if_full(Grid& grid, Block& block, BarrierState& barrier) {
-    const bool whole_block = barrier.waiting.size() == block.live_warps;
-    const bool full = barrier.expected != 0 && barrier.arrived.size() >= barrier.expected;
-    if (!whole_block && !full) return;
-    if (barrier.expected == 0) check_same_barrier(grid, barrier);
-    reduce(grid, barrier);
-    if (whole_block) {
-        grid.order.block_meets(barrier.arrived);
-        block.shared_history.restart();
-        ++grid.counters.barriers;
-    } else {
-        std::vector<WarpOrder*> waiting;
-        waiting.reserve(barrier.waiting.size());
-        for (Warp* warp : barrier.waiting) waiting.push_back(&warp->order);
-        grid.order.warps_meet(barrier.arrived, waiting);
-    }
-    for (Warp* warp : barrier.waiting) {
-        warp->at_barrier = false;
-        for (Path& path : warp->paths) path.state = State::ready;
-    }
-    barrier.arrived.clear();
-    barrier.waiting.clear();
-}
-
-void arrive(Grid& grid, Warp& warp) {
-    const Path& path = warp.paths.front();
-    Block& block = *warp.block;
-    BarrierState& barrier = block.barriers[first_value(path, name_reg) % block.barriers.size()];
-    barrier.expected = round_up(first_value(path, count_reg), warp_size) / warp_size;
-    barrier.arrived.push_back(&warp.order);
-    grid.order.arrive(warp.order);
-    ++grid.events;
-    if (path.op().as<Barrier>() == Barrier::arrive) {
-        for (Path& each : warp.paths) each.state = State::ready;
-    } else {
-        barrier.waiting.push_back(&warp);
-        warp.at_barrier = true;
-    }
-    open_if_full(grid, block, barrier);
 }
 
 }  // namespace
@@ -305,37 +194,23 @@ void wait_for_exchange(const Step& step, std::uint32_t next) {
     finish_exchanges(step.grid, step.warp);
 }
 
-bool settle_waiting_paths(Grid& grid, Warp& warp) {
+bool force_stuck_exchange(Grid& grid, Warp& warp) {
     for (const Path& path : warp.paths) {
         if (path.state != State::at_exchange) continue;
         report_absent_lanes(grid, warp, path);
         exchange_with_partners(grid, warp, path);
         return true;
     }
-    arrive(grid, warp);
+
     return false;
 }
 
-void after_exit(Grid& grid, Warp& warp) {
-    if (warp.live != 0) return finish_exchanges(grid, warp);
-    Block& block = *warp.block;
-    --block.live_warps;
-    for (BarrierState& barrier : block.barriers) {
-        if (!barrier.waiting.empty()) open_if_full(grid, block, barrier);
+void finish_exchanges(Grid& grid, Warp& warp) {
+    for (const Path& path : warp.paths) {
+        if (path.state == State::at_exchange && still_awaited(warp, path) == 0) {
+            exchange_with_partners(grid, warp, path);
+        }
     }
-}
-
-void halt_at_deadlock(Grid& grid, Block& block) {
-    std::vector<Step> waiting;
-    for (const BarrierState& barrier : block.barriers) {
-        if (barrier.waiting.empty()) continue;
-        waiting.push_back(step_of(grid, *barrier.waiting[0], barrier.waiting[0]->paths[0]));
-    }
-    block.out_of_step = false;
-    report_different_barriers(waiting.front(), waiting.back(),
-                              "{} and {} wait at different barriers, each for the other, so the "
-                              "kernel would never end.");
-    throw Halt{Fault::endless};
 }
 
 }  // namespace warpschool::sim

@@ -1,0 +1,159 @@
+// Launching a kernel, and why a launch is refused.
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "record/cuda_errors.hpp"
+#include "runtime/simulated/entries/functions.hpp"
+#include "runtime/simulated/entries/tasks.hpp"
+
+using namespace warpschool;
+using namespace warpschool::runtime;
+
+namespace {
+
+Dim3 plain(dim3 size) {
+    return {size.x, size.y, size.z};
+}
+
+/// Why one dimension is out of range, or nothing.
+std::string dimension_fault(const char* whole, const char* part, Dim3 size, Dim3 most) {
+    const std::array sizes{size.x, size.y, size.z}, limits{most.x, most.y, most.z};
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        const std::string along =
+            size.y == 1 && size.z == 1 ? "" : fmt::format(" along {}", "xyz"[axis]);
+        if (sizes[axis] == 0)
+            return fmt::format("its {} has 0 {}s{}, and needs at least 1", whole, part, along);
+        if (sizes[axis] <= limits[axis]) continue;
+        return fmt::format("its {} has {}{}, and the device allows {}", whole,
+                           counted(sizes[axis], part), along, limits[axis]);
+    }
+    return {};
+}
+
+void require_legal(Request& request, const Function& function, const LaunchShape& shape) {
+    const DeviceProfile& profile = request.device.setup.profile;
+    const sim::Kernel& kernel = *function.kernel;
+    const auto refuse_if = [&](bool wrong, const std::string& why, cudaError_t error) {
+        if (!wrong) return;
+        request.report(FindingKind::invalid_launch,
+                       fmt::format("The kernel `{}` was not run, because {}. The launch gives {}, "
+                                   "which only cudaGetLastError shows.",
+                                   kernel.name, why, error_name(error)));
+        refuse(error);
+    };
+    for (const std::string& why :
+         {dimension_fault("grid", "block", plain(shape.grid), profile.max_grid),
+          dimension_fault("block", "thread", plain(shape.block), profile.max_block)}) {
+        refuse_if(!why.empty(), why, cudaErrorInvalidValue);
+    }
+    const std::uint64_t threads = plain(shape.block).count();
+    const auto at_most_threads = [&](std::uint64_t most, const char* whose, cudaError_t error) {
+        if (threads <= most) return;
+        refuse_if(true, fmt::format("its block has {} threads, and {} {}", threads, whose, most),
+                  error);
+    };
+    at_most_threads(profile.max_threads_per_block, "the device allows", cudaErrorInvalidValue);
+    if (kernel.max_threads != 0) {
+        at_most_threads(kernel.max_threads, "its __launch_bounds__ allow", cudaErrorInvalidValue);
+    }
+    at_most_threads(most_threads(profile, kernel), "there are registers for",
+                    cudaErrorLaunchOutOfResources);
+
+    const std::uint64_t shared = dynamic_shared_limit(profile, function);
+    refuse_if(shape.dynamic_shared_bytes > shared,
+              fmt::format("it asks for {} of dynamic shared memory, and may have {}",
+                          counted(shape.dynamic_shared_bytes, "byte"), shared),
+              cudaErrorInvalidValue);
+    refuse_if(kernel.frame_bytes > profile.max_stack_bytes,
+              "its local variables need more stack than a thread can have", cudaErrorInvalidValue);
+    if (!shape.cooperative) return;
+    const std::uint64_t blocks =
+        profile.multiprocessors *
+        resident_blocks(profile, function, threads, shape.dynamic_shared_bytes);
+    refuse_if(plain(shape.grid).count() > blocks,
+              fmt::format("all {} blocks of a cooperative launch must run at once, and only {} fit",
+                          plain(shape.grid).count(), blocks),
+              cudaErrorCooperativeLaunchTooLarge);
+}
+
+void launch(Request& request, const void* stub, const LaunchShape& shape, void** arguments,
+            cudaStream_t stream) {
+    const Id id = request.open_stream(stream);
+    request.submit(id, kernel_task(request, stub, shape, arguments));
+}
+
+}  // namespace
+
+Task runtime::kernel_task(Request& request, const void* stub, const LaunchShape& shape,
+                          void** arguments) {
+    if (request.device.modules.function(stub) == nullptr) {
+        request.report(FindingKind::invalid_launch,
+                       "What this launches is not a __global__ function.");
+    }
+    const Function& function = function_at(request, stub);
+    require_legal(request, function, shape);
+    const sim::Kernel& kernel = *function.kernel;
+    require(arguments != nullptr || kernel.parameters.empty());
+    std::string packed(kernel.parameter_bytes, '\0');
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+        std::memcpy(&packed[kernel.parameters[i].offset], arguments[i], kernel.parameters[i].bytes);
+    }
+    sim::LaunchConfig config{
+        .grid = plain(shape.grid),
+        .block = plain(shape.block),
+        .dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes),
+        .arguments = std::move(packed),
+        .cooperative = shape.cooperative,
+        .launched_at = request.call().location};
+    Operation operation{.kind = OperationKind::kernel,
+                        .kernel = kernel.name,
+                        .grid = config.grid,
+                        .block = config.block,
+                        .dynamic_shared_bytes = shape.dynamic_shared_bytes,
+                        .static_shared_bytes = kernel.static_shared_bytes};
+    return {std::move(operation),
+            std::make_shared<const Work>(KernelWork{&kernel, std::move(config), stub})};
+}
+
+WARPSCHOOL_ENTRY cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block,
+                                              void** arguments, std::size_t shared_bytes,
+                                              cudaStream_t stream) {
+    return serve(CallKind::launch, [&](Request& request) {
+        launch(request, stub, {grid, block, shared_bytes}, arguments, stream);
+    });
+}
+
+WARPSCHOOL_ENTRY cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block,
+                                                         void** arguments, std::size_t shared_bytes,
+                                                         cudaStream_t stream) {
+    return serve(CallKind::launch, [&](Request& request) {
+        launch(request, stub, {grid, block, shared_bytes, true}, arguments, stream);
+    });
+}
+
+WARPSCHOOL_ENTRY cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* stub,
+                                                 void** arguments) {
+    return serve(CallKind::launch, [&](Request& request) {
+        LaunchShape shape{out(config).gridDim, config->blockDim, config->dynamicSmemBytes};
+        for (unsigned i = 0; i < config->numAttrs; ++i) {
+            const cudaLaunchAttribute& attribute = config->attrs[i];
+            switch (attribute.id) {
+                case cudaLaunchAttributeCooperative:
+                    shape.cooperative = attribute.val.cooperative != 0;
+                    break;
+                case cudaLaunchAttributeClusterDimension:
+                case cudaLaunchAttributeProgrammaticEvent:
+                case cudaLaunchAttributeLaunchCompletionEvent:
+                    unsupported(
+                        "The simulated device has neither clusters of blocks nor events that a "
+                        "launch records.");
+                default:  // The rest are hints about speed.
+                    break;
+            }
+        }
+        launch(request, stub, shape, arguments, config->stream);
+    });
+}
