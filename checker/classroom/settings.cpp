@@ -44,12 +44,6 @@ void read_class_keys(const course::Table& table, Settings& settings) {
         settings.run_megabytes = static_cast<int>(table.integer("run_megabytes", 1, 65536));
 }
 
-std::string toml_string(std::string text) {
-    for (const auto& [from, to] : {std::pair{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}})
-        text = replaced(text, from, to);
-    return '"' + text + '"';
-}
-
 }  // namespace
 
 std::uint64_t Settings::seed() const {
@@ -103,14 +97,14 @@ Settings load_settings(const course::Course& course, const fs::path& file,
 std::string settings_text(const Settings& settings) {
     std::string text = fmt::format(
         "format = 1\nseed = {}\ncompile_seconds = {}\ncompile_megabytes = {}\n",
-        toml_string(settings.secret), settings.compile_seconds, settings.compile_megabytes);
+        course::toml_string(settings.secret), settings.compile_seconds, settings.compile_megabytes);
     if (settings.run_megabytes != 0)
         text += fmt::format("run_megabytes = {}\n", settings.run_megabytes);
     for (const Task& task : settings.tasks) {
         text += fmt::format("\n[[exercise]]\nname = \"{}\"\nweight = {}\n", task.exercise->name(),
                             task.weight);
         if (!task.hidden_checks.empty())
-            text += fmt::format("hidden = {}\n", toml_string(task.hidden_checks));
+            text += fmt::format("hidden = {}\n", course::toml_string(task.hidden_checks));
     }
     return text;
 }

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "course/catalogue.hpp"
 #include "course/scaffold.hpp"
+#include "course/toml.hpp"
 
 using namespace warpschool;
 using namespace warpschool::course;
@@ -86,6 +87,15 @@ TEST_CASE_FIXTURE(SmallCourse, "a catalogue's edits must each fit the solution o
     for (const char* unfit : {"absent", "values"}) {
         write_file(exercise.catalogue(), replaced(catalogue, "*= 2", unfit));
         CHECK_THROWS_AS(known_answers(exercise), Error);
+    }
+}
+
+TEST_CASE("any text is read back as it was written, as a key and as a value") {
+    const TempDir folder;
+    for (const std::string text : {"plain", "Zo\u00eb's", "a\"b'\\", "\t\r\n\x01", ""}) {
+        write_file(folder / "state.toml",
+                   "format = 1\n" + toml_string(text) + " = " + toml_string(text));
+        CHECK(Table::load(folder / "state.toml").text(text) == text);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "base/text.hpp"
 #include "runner/source.hpp"
@@ -113,6 +114,14 @@ Error Table::error(std::string_view key, std::string_view problem) const {
     const auto line = (value != nullptr ? value : node_->table)->source().begin.line;
     return Error(fmt::format("{}:{}: `{}` {}{}", node_->file, line, key,
                              value != nullptr ? "" : "is missing, and ", problem));
+}
+
+std::string toml_string(const std::string& text) {
+    std::ostringstream quoted;
+    quoted << toml::toml_formatter(
+        toml::value(text),
+        toml::format_flags::allow_literal_strings | toml::format_flags::allow_unicode_strings);
+    return quoted.str();
 }
 
 }  // namespace warpschool::course

@@ -44,4 +44,7 @@ private:
     std::shared_ptr<const Node> node_;
 };
 
+/// In quotes, as TOML reads it back.
+std::string toml_string(const std::string& text);
+
 }  // namespace warpschool::course

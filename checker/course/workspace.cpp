@@ -45,7 +45,8 @@ Entries load_state(const fs::path& path) {
 
 void save_state(const fs::path& path, const Entries& state) {
     std::string text = "format = 1\n\n[entries]\n";
-    for (const auto& [key, value] : state) text += fmt::format("'{}' = '{}'\n", key, value);
+    for (const auto& [key, value] : state)
+        text += fmt::format("{} = {}\n", toml_string(key), toml_string(value));
     write_file(path, text);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 #include "report/chart.hpp"
@@ -10,12 +11,9 @@
 namespace warpschool::report {
 namespace {
 
-constexpr std::size_t most_streams = 256, most_events = 100'000, most_rows = 128;
+using Json = nlohmann::ordered_json;
 
-/// For the chart's words, which hold no control characters.
-std::string in_quotes(std::string_view text) {
-    return '"' + replaced(replaced(text, "\\", "\\\\"), "\"", "\\\"") + '"';
-}
+constexpr std::size_t most_streams = 256, most_events = 100'000, most_rows = 128;
 
 /// The time before which the lanes have no more than `most_events` bars.
 double cut_off(const Chart& chart) {
@@ -33,10 +31,9 @@ int process_of(LaneKind kind) {
     return static_cast<int>(kind) + 1;
 }
 
-std::string name_event(std::string_view what, int process, std::size_t thread,
-                       std::string_view name) {
-    return fmt::format(R"({{"ph":"M","name":"{}","pid":{},"tid":{},"args":{{"name":{}}}}})", what,
-                       process, thread, in_quotes(name));
+Json name_event(std::string_view what, int process, std::size_t thread, std::string_view name) {
+    return {
+        {"ph", "M"}, {"name", what}, {"pid", process}, {"tid", thread}, {"args", {{"name", name}}}};
 }
 
 class EventList {
@@ -44,7 +41,7 @@ public:
     explicit EventList(const Chart& chart) : chart_(chart) {}
 
     void add_process(LaneKind kind, std::string_view name) {
-        events_.push_back(name_event("process_name", process_of(kind), 0, name));
+        add(name_event("process_name", process_of(kind), 0, name));
     }
 
     void add_lane(const Lane& lane, double until) {
@@ -58,11 +55,11 @@ public:
             if (row == most_rows || !std::isfinite(end - start)) continue;
             if (row == row_ends.size()) {
                 row_ends.emplace_back();
-                events_.push_back(name_event("thread_name", process_of(lane.kind),
-                                             next_thread_ + row, lane.name));
+                add(name_event("thread_name", process_of(lane.kind), next_thread_ + row,
+                               lane.name));
             }
             row_ends[row] = end;
-            add_slice(lane, bar, next_thread_ + row, {start / 1000, end / 1000});
+            add_slice(lane, bar, next_thread_ + row, {start, end});
         }
         next_thread_ += row_ends.size();
     }
@@ -74,14 +71,21 @@ private:
         return std::round((time - chart_.window().start) * 1000);
     }
 
-    void add_slice(const Lane& lane, const Bar& bar, std::size_t thread, analysis::Interval time) {
+    /// One to a line, and as text at once, which takes a fraction of the memory.
+    void add(const Json& event) { events_.push_back(event.dump()); }
+
+    void add_slice(const Lane& lane, const Bar& bar, std::size_t thread,
+                   analysis::Interval nanoseconds) {
         const std::string name = chart_.name(lane, bar);
-        events_.push_back(fmt::format(
-            R"({{"ph":"X","name":{},"cat":"{}","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},)"
-            R"("args":{{"line":{},"about":{}}}}})",
-            in_quotes(bar.kind == BarKind::waiting ? name + " waits" : name), name_of(bar.kind),
-            process_of(lane.kind), thread, time.start, time.length(),
-            in_quotes(chart_.place(lane, bar)), in_quotes(chart_.description(lane, bar))));
+        add({{"ph", "X"},
+             {"name", bar.kind == BarKind::waiting ? name + " waits" : name},
+             {"cat", name_of(bar.kind)},
+             {"pid", process_of(lane.kind)},
+             {"tid", thread},
+             {"ts", nanoseconds.start / 1000},
+             {"dur", nanoseconds.length() / 1000},
+             {"args",
+              {{"line", chart_.place(lane, bar)}, {"about", chart_.description(lane, bar)}}}});
     }
 
     const Chart& chart_;
@@ -105,7 +109,7 @@ std::string timeline_trace_events(const Trace& trace, const analysis::Timeline& 
     events.add_process(LaneKind::engine, "Engines (" + source + ")");
     for (const Lane& lane : chart.lanes()) events.add_lane(lane, until);
     return fmt::format("{{\"otherData\":{{\"source\":{}}},\"traceEvents\":[\n{}\n]}}\n",
-                       in_quotes(chart.heading()), events.text());
+                       Json(chart.heading()).dump(), events.text());
 }
 
 }  // namespace warpschool::report
