@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -166,6 +167,15 @@ std::string paragraph(std::string_view lead, std::string_view text) {
     return text.empty() ? "" : '\n' + wrapped(fmt::format("{}{}", lead, text), 2);
 }
 
+/// The cudaError_t with that name or number.
+std::optional<int> error_meant(std::string_view name) {
+    int code = error_named(name);
+    if (name == error_name(code)) return code;
+    std::from_chars(name.data(), name.data() + name.size(), code);
+    const bool known = name == std::to_string(code) && error_named(error_name(code)) == code;
+    return known ? std::optional(code) : std::nullopt;
+}
+
 std::vector<std::string> kind_names() {
     std::vector<std::string> names;
     for (const KindPage& page : kind_pages) names.emplace_back(name_of(page.kind));
@@ -197,13 +207,23 @@ std::string explain(std::string_view name) {
                            paragraph("", page.ends_context ? context_ended : ""),
                            paragraph("What to do: ", page.fix));
     }
+    if (const std::optional<int> code = error_meant(name)) {
+        return fmt::format(
+            "{}\n{}", error_name(*code),
+            paragraph(
+                "",
+                fmt::format(
+                    "This is error {}, which CUDA describes as \"{}\". The course has nothing to "
+                    "add: look up the call that gave it in NVIDIA's CUDA Runtime API reference.",
+                    *code, error_string(*code))));
+    }
     std::vector<std::string> holding = kind_names();
     std::erase_if(holding, [&](const std::string& kind) { return !contains(kind, name); });
     std::string nearest = holding.empty() ? closest(name, kind_names()) : joined(holding, "' or '");
     if (nearest.empty()) nearest = closest(name, error_names());
     throw Error(fmt::format("There is no explanation of '{}'. {}", printable(name),
-                            nearest.empty() ? "Give a finding kind, such as stream-race, or a "
-                                              "common CUDA error, such as cudaErrorIllegalAddress."
+                            nearest.empty() ? "Give a finding kind, such as stream-race, or a CUDA "
+                                              "error, such as cudaErrorIllegalAddress."
                                             : fmt::format("Did you mean '{}'?", nearest)));
 }
 

@@ -14,7 +14,7 @@ std::string_view usual_fix(const Finding& finding);
 /// for any other name, with the nearest one if it looks like a typo.
 std::string explain(std::string_view name);
 
-/// A list of all the names that explain takes.
+/// The finding kinds, and the errors that have a page of their own.
 std::string explainable_names();
 
 }  // namespace warpschool::report

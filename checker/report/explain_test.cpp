@@ -30,7 +30,8 @@ TEST_CASE("every finding kind and every listed error has its page") {
 
 TEST_CASE("an error is explained by its number too") {
     CHECK(explain("700") == explain("cudaErrorIllegalAddress"));
-    CHECK_THROWS_AS(explain("999"), Error);
+    CHECK(explain("217") == explain("cudaErrorPeerAccessUnsupported"));
+    for (const char* unknown : {"998", "217x", "-1"}) CHECK_THROWS_AS(explain(unknown), Error);
 }
 
 TEST_CASE("a mistyped name gets a suggestion") {
