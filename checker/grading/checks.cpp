@@ -82,12 +82,14 @@ bool check_values(const std::string& name, const std::vector<T>& got,
         if (!agree(got[i], expected[i], comparison.tolerance) && wrong++ == 0) first = i;
     }
     if (wrong == 0) return true;
-    const std::string example =
-        fmt::format("{} is {} and should be {}.", element(name, first, comparison.columns),
-                    +got[first], +expected[first]);
-    Session::current().fail(wrong == 1 ? example
-                                       : fmt::format("{} of the {} values are wrong. The first: {}",
-                                                     wrong, got.size(), example));
+    const bool untouched = comparison.unwritten == static_cast<double>(got[first]);
+    const std::string example = fmt::format(
+        "{} {} and should be {}.", element(name, first, comparison.columns),
+        untouched ? "was never written," : fmt::format("is {}", +got[first]), +expected[first]);
+    Session::current().fail_on_values(
+        wrong == 1 ? example
+                   : fmt::format("{} of the {} values are wrong. The first: {}", wrong, got.size(),
+                                 example));
     return false;
 }
 

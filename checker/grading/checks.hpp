@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,9 @@ struct Comparison {
     double tolerance = 0;
     /// If not zero, an element is named by its row and column.
     std::size_t columns = 0;
+    /// What `main` filled the array with beforehand. An element that still has it was never
+    /// written.
+    std::optional<double> unwritten;
 };
 
 /// Fails the check unless the arrays agree, and says how many elements differ and which is first.

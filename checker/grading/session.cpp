@@ -253,6 +253,14 @@ void Session::fail(const std::string& message, std::vector<Location> locations) 
     check().locations = std::move(locations);
 }
 
+void Session::fail_on_values(const std::string& message) {
+    if (wrong_values_in_.empty()) wrong_values_in_ = check().name;
+    const bool follows = terms_[check().name].once_it_works && wrong_values_in_ != check().name;
+    if (!follows || !check().message.empty()) return fail(message);
+    fail(fmt::format("The result is wrong here too. Start with \"{}\".", wrong_values_in_));
+    check().section.clear();
+}
+
 void Session::fail_and_end(const std::string& message) {
     fail(message);
     leave_check();

@@ -49,6 +49,9 @@ public:
     Record run(const checks::Scenario& scenario);
     /// Only a check's first failure is kept.
     void fail(const std::string& message, std::vector<Location> locations = {});
+    /// For a wrong result, which is not the subject of a check that waits for the result to be
+    /// right.
+    void fail_on_values(const std::string& message);
     [[noreturn]] void fail_and_end(const std::string& message);
     void require_simulator();
     void judge_on_timeline(const Trace& trace, double cost_scale);
@@ -69,6 +72,8 @@ private:
     std::map<std::string, Terms> terms_;
     std::mt19937_64 random_;
     int runs_stopped_ = 0;
+    /// The first check that found a wrong result.
+    std::string wrong_values_in_;
 
     /// The current check's latest run, until one has failed it.
     struct {

@@ -27,7 +27,7 @@ constexpr std::size_t most_unfinished = 1 << 14;
 constexpr std::uint64_t searched_bytes = 1024;
 constexpr std::size_t most_regions = 64;
 constexpr sim::Address end_of_addresses = sim::Address{1} << 48;
-constexpr int timeout_exit_code = 124, unsupported_exit_code = 2;
+constexpr int timeout_exit_code = 124;
 
 cudaError_t error_for(sim::Fault fault) {
     switch (fault) {
@@ -253,7 +253,7 @@ void Engine::collect_reports(sim::Launch& launch) {
     if (launch.fault() != sim::Fault::endless && launch.fault() != sim::Fault::unsupported) return;
     print_output();
     tracing::end_program(launch.fault() == sim::Fault::endless ? timeout_exit_code
-                                                               : unsupported_exit_code);
+                                                               : tracing::unsupported_exit_code);
 }
 
 void Engine::note_spans(Operation& operation, const sim::Footprint& footprint) {

@@ -139,8 +139,10 @@ void end_with(const Finding& finding, int exit_code) {
     end_program(exit_code);
 }
 
-void unsupported(const std::string& message) {
-    end_with({.kind = FindingKind::unsupported, .message = message, .locations = {here()}}, 2);
+void unsupported(const std::string& message, const std::string& fix) {
+    end_with(
+        {.kind = FindingKind::unsupported, .message = message, .locations = {here()}, .fix = fix},
+        unsupported_exit_code);
 }
 
 void end_program(int exit_code) {

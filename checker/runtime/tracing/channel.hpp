@@ -29,8 +29,9 @@ void flush_findings();
 [[noreturn]] void end_program(int exit_code);
 /// Reports why the program cannot go on, and ends it.
 [[noreturn]] void end_with(const Finding& finding, int exit_code);
+inline constexpr int unsupported_exit_code = 2;
 /// The same for what the backend cannot do, at the calling line.
-[[noreturn]] void unsupported(const std::string& message);
+[[noreturn]] void unsupported(const std::string& message, const std::string& fix = {});
 
 /// The calling thread's place in the program, leaving out frames in shared libraries.
 Location here(std::string label = {});

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "record/wire.hpp"
 #include "runtime/tracing/channel.hpp"
 #include "runtime/tracing/tracer.hpp"
@@ -31,6 +32,11 @@ WARPSCHOOL_ENTRY void warpschool_result(const char* name, const void* data, std:
 }
 
 WARPSCHOOL_ENTRY void warpschool_lacks(const char* function) {
+    // A GPU run has all of the CUDA runtime, and no other library.
+    const bool in_runtime = contains(function, "cuda");
     tracing::unsupported(
-        fmt::format("The program calls `{}`, which Warpschool does not provide.", function));
+        fmt::format("The program calls `{}`, which Warpschool does not provide.", function),
+        in_runtime ? ""
+                   : "Only the CUDA runtime is linked, on either device. Write that step without "
+                     "the library, or build the program with nvcc yourself.");
 }

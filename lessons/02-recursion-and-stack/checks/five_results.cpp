@@ -30,7 +30,8 @@ Run check_rows(int rows, int cols, int threads) {
                 .input("threads", threads)
                 .described("a matrix of " + std::to_string(rows) + " x " + std::to_string(cols) +
                            " and blocks of " + std::to_string(threads)));
-    check_values("results", ran.values<float>("results"), summaries(values, cols), {.columns = 5});
+    check_values("results", ran.values<float>("results"), summaries(values, cols),
+                 {.columns = 5, .unwritten = -999});
     return ran;
 }
 

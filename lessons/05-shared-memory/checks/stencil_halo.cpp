@@ -16,7 +16,8 @@ Run check_smoothing(int n) {
 
     Run smoothed = run(Scenario().input("in", in).described("n = " + std::to_string(n)));
     if (n > 0) check_done_on_device(smoothed);
-    check_values("out", smoothed.values<float>("out"), averages, {.tolerance = 1e-4});
+    check_values("out", smoothed.values<float>("out"), averages,
+                 {.tolerance = 1e-4, .unwritten = -999});
     return smoothed;
 }
 

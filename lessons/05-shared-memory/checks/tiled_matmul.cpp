@@ -23,7 +23,8 @@ Run check_product(int m, int k, int n, Scenario scenario = {}) {
     Run multiplied =
         run(scenario.input("m", m).input("k", k).input("n", n).input("a", a).input("b", b));
     if (m * k * n > 0) check_done_on_device(multiplied);
-    check_values("c", multiplied.values<float>("c"), c, {.columns = static_cast<std::size_t>(n)});
+    check_values("c", multiplied.values<float>("c"), c,
+                 {.columns = static_cast<std::size_t>(n), .unwritten = -999});
     return multiplied;
 }
 

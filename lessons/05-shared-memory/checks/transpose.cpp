@@ -12,7 +12,7 @@ Run check_transpose(int rows, int cols) {
     Run transposed = run(Scenario().input("rows", rows).input("cols", cols).input("in", in));
     if (!in.empty()) check_done_on_device(transposed);
     check_values("out", transposed.values<float>("out"), mirrored,
-                 {.columns = static_cast<std::size_t>(rows)});
+                 {.columns = static_cast<std::size_t>(rows), .unwritten = -999});
     return transposed;
 }
 

@@ -18,7 +18,7 @@ Run check_scan(int n, Scenario scenario = {}) {
                       "This scan uses atomics. They let threads through one at a time, but in no "
                       "particular order, and a running total depends on the order.");
     }
-    check_values("out", scanned.values<int>("out"), totals);
+    check_values("out", scanned.values<int>("out"), totals, {.unwritten = -999});
     return scanned;
 }
 

@@ -22,7 +22,7 @@ inline Run check_scores(int count, int n) {
     }
     Run scored = run(Scenario().input("frames", count).input("n", n).input("raw", raw));
     check_values("scores", scored.values<int>("scores"), scores,
-                 {.columns = static_cast<std::size_t>(n)});
+                 {.columns = static_cast<std::size_t>(n), .unwritten = -999});
     return scored;
 }
 

@@ -13,7 +13,7 @@ Run check_batches(const std::vector<int>& sizes) {
     for (const int size : sizes) listed += (listed.empty() ? "" : ", ") + std::to_string(size);
     Run ran =
         run(Scenario().input("raw", raw).input("sizes", sizes).described("batches of " + listed));
-    check_values("power", ran.values<int>("power"), power);
+    check_values("power", ran.values<int>("power"), power, {.unwritten = -999});
     return ran;
 }
 
