@@ -9,7 +9,23 @@
 
 namespace warpschool {
 
-std::string unmangled(const std::string& mangled) {
+namespace {
+
+/// Linked device code tells files' static names apart: `__nv_static_`, a length, `_`, that many
+/// characters, `_`, and then the name.
+std::string without_file_prefix(const std::string& name) {
+    constexpr std::string_view prefix = "__nv_static_";
+    if (!name.starts_with(prefix)) return name;
+    char* after = nullptr;
+    const std::size_t length = std::strtoul(name.c_str() + prefix.size(), &after, 10);
+    const std::size_t start = after - name.c_str() + length + 2;
+    return start < name.size() ? name.substr(start) : name;
+}
+
+}  // namespace
+
+std::string unmangled(const std::string& symbol) {
+    std::string mangled = without_file_prefix(symbol);
     if (!mangled.starts_with("_Z")) return mangled;
     char* demangled = abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr);
     if (demangled == nullptr) return mangled;

@@ -34,7 +34,7 @@ struct CheckOptions : RunningOptions {
 
 struct RunOptions : RunningOptions {
     std::vector<std::string> files, include_dirs, defines, arguments;
-    bool debug = false;
+    bool debug = false, rdc = false, openmp = false;
 };
 
 struct VerifyOptions {

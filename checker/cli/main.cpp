@@ -85,14 +85,17 @@ int dispatch(std::vector<std::string> words) {
         checking);
 
     RunOptions running;
-    add_running_options(line.command("Learning", "run",
-                                     "Build and run any CUDA program; its own arguments follow --",
-                                     [&] { return run(context, validated(running)); })
-                            .texts("FILE", running.files, "Source files", required)
-                            .texts("-I", running.include_dirs, "A folder of headers")
-                            .texts("-D", running.defines, "A macro, as NAME or NAME=VALUE")
-                            .flag("--debug", running.debug, "Run the unoptimised device code"),
-                        running);
+    add_running_options(
+        line.command("Learning", "run",
+                     "Build and run any CUDA program; its own arguments follow --",
+                     [&] { return run(context, validated(running)); })
+            .texts("FILE", running.files, "Source files", required)
+            .texts("-I", running.include_dirs, "A folder of headers")
+            .texts("-D", running.defines, "A macro, as NAME or NAME=VALUE")
+            .flag("--debug", running.debug, "Run the unoptimised device code")
+            .flag("--rdc", running.rdc, "Let device code use other files' functions and variables")
+            .flag("--openmp", running.openmp, "Compile host code with OpenMP"),
+        running);
     if (const auto dashes = std::find(words.begin(), words.end(), "--");
         std::find(words.begin(), dashes, "run") != dashes && dashes != words.end()) {
         running.arguments.assign(dashes + 1, words.end());

@@ -19,6 +19,8 @@ runner::Recipe recipe_for(const RunOptions& options) {
     recipe.include_dirs.assign(options.include_dirs.begin(), options.include_dirs.end());
     recipe.defines = options.defines;
     recipe.device_lambdas = true;
+    recipe.links_device_code = options.rdc;
+    recipe.openmp = options.openmp;
     recipe.device = options.device();
     if (options.debug) recipe.code = runner::DeviceCode::unoptimised;
     return recipe;

@@ -22,6 +22,11 @@ constexpr std::string_view sample_helpers =
     "each call's result with cudaSuccess, and their timers with cudaEventRecord and "
     "cudaEventElapsedTime.";
 
+constexpr std::string_view only_declared =
+    "Device code uses a function that its own file only declares. Each file's device code is "
+    "compiled alone, so define the function in that file or in a header that it includes, or give "
+    "`run` the option --rdc.";
+
 constexpr std::string_view missing = "No such file or directory", undefined = "is undefined";
 
 constexpr Rule rules[] = {
@@ -64,9 +69,10 @@ constexpr Rule rules[] = {
      "A function with no qualifier is compiled for the host alone, so device code cannot call it. "
      "If it is yours, put __device__ before it, or __host__ __device__ to call it from both "
      "sides."},
-    {"Unresolved extern function", "",
-     "Device code calls a function that its own file only declares. Each file's device code is "
-     "compiled alone, so define the function in that file, or in a header that it includes."},
+    {"Unresolved extern function", "", only_declared},
+    {"Cannot take address of function", "", only_declared},
+    {"undefined reference to", "`omp_",
+     "That is an OpenMP function. Give `run` the option --openmp."},
     {"Unsupported gpu architecture", "",
      "This toolkit cannot build for that GPU. CUDA 13's oldest target is sm_75: use -arch=sm_75, "
      "or -arch=native for the card in this machine."},
@@ -81,7 +87,8 @@ std::size_t first_error(const std::vector<std::string_view>& lines) {
         // An indented line is the program's own text, quoted under a warning.
         return !line.starts_with(' ') &&
                (contains(line, "error:") || contains(line, "error #") ||
-                contains(line, "nvcc fatal") || contains(line, "ptxas fatal"));
+                line.starts_with("undefined reference") || contains(line, "nvcc fatal") ||
+                contains(line, "ptxas fatal"));
     };
     return std::find_if(lines.begin(), lines.end(), is_error) - lines.begin();
 }

@@ -64,6 +64,8 @@ TEST_CASE("errors from older material are explained") {
         (R"x(sum.cu(3): error: calling a __host__ function("twice(int)") from a __global__ )x"
          R"(function("k") is not allowed)"),
         "ptxas fatal   : Unresolved extern function '_Z5twicei'",
+        "ptxas fatal   : Cannot take address of function '_Z5twicei'",
+        "undefined reference to `omp_get_num_procs`: it is used, but no file defines it.",
         "nvcc fatal   : Unsupported gpu architecture 'sm_70'",
         ("host_config.h:137:2: error: #error -- unsupported GNU version! gcc versions later than "
          "15 are not supported!"),

@@ -34,6 +34,8 @@ Words nvcc_flags(const Recipe& recipe) {
     Words flags{toolchain().nvcc, "-ccbin", toolchain().host_compiler, "-std=c++17",
                 fmt::format("-arch=sm_{}", architecture)};
     if (recipe.device_lambdas) flags.emplace_back("--extended-lambda");
+    if (recipe.links_device_code) flags.emplace_back("-rdc=true");
+    if (recipe.openmp) flags.emplace_back("-Xcompiler=-fopenmp");
     for (const std::string& define : recipe.defines)
         flags.push_back("-D" + replaced(define, ",", "\\,"));
     return flags;
@@ -53,6 +55,7 @@ Words compile_flags(const Recipe& recipe) {
 
 Words link_flags(const Recipe& recipe) {
     Words flags{"-no-pie", "-pthread", "-ldl"};
+    if (recipe.openmp) flags.emplace_back("-fopenmp");
     if (recipe.device == Device::gpu) return flags;
     return flags + instrumented_link_flags();
 }
@@ -77,6 +80,10 @@ public:
             if (!recipe_.files[file].compiled) continue;
             if (const Finished compiled = compile(file); !compiled.succeeded())
                 return failure(compiled);
+        }
+        if (recipe_.links_device_code) {
+            if (const Finished linked = link_device_code(); !linked.succeeded())
+                return failure(linked);
         }
         if (const Finished linked = link(); !linked.succeeded()) return failure(linked);
 
@@ -136,6 +143,15 @@ private:
         if (compiled.succeeded())
             keep_ptx(scratch_ / out / "debug", fmt::format("{}.debug.ptx", file));
         return compiled;
+    }
+
+    /// The simulator links the PTX itself, but the host's code needs what this registers.
+    Finished link_device_code() {
+        const std::string linked = "device_link.o";
+        Finished finished =
+            run(nvcc_flags(recipe_) + objects_ + Words{"-dlink", "--cudadevrt=none", "-o", linked});
+        objects_.push_back(linked);
+        return finished;
     }
 
     /// A toolkit function that the runtime lacks gets a stand-in, which reports the call if it is

@@ -39,6 +39,9 @@ struct Recipe {
     DeviceCode code = DeviceCode::optimised;
     /// Allows `[] __device__`. Exercises do without, as they must build with a bare nvcc.
     bool device_lambdas = false;
+    /// Lets one file's device code use another's, as `nvcc -rdc=true` does.
+    bool links_device_code = false;
+    bool openmp = false;
     /// For source that is not trusted. It is built and run in this, and never meets the cache.
     const Sandbox* sandbox = nullptr;
 };

@@ -117,6 +117,13 @@ Finding build_failure(const Finished& tool, const Program& program) {
     const auto first = std::find_if(lines.begin(), lines.end(), is_error);
     if (first == lines.end()) return stopped_compiler(tool.ending);
 
+    if (contains(*first, "Undefined reference to '__cudaCDP")) {
+        return {.kind = FindingKind::unsupported,
+                .message =
+                    "A kernel launches kernels or calls the CUDA runtime, which Warpschool does "
+                    "not provide.",
+                .fix = "Make those calls from the host, or build the program with nvcc yourself."};
+    }
     const Place place = place_in(*first, program);
     Finding finding{.kind = FindingKind::compile_error, .locations = locations_of(place)};
     if (const std::string_view name = undefined_name(*first); !name.empty()) {

@@ -58,6 +58,9 @@ void Linker::load(std::string_view ptx, std::string_view ptxas_log) {
     for (std::size_t index = 0; index < unit.regions.size(); ++index) {
         const ptx::Variable& variable = unit.module.variables[index];
         if (variable.is_extern || variable.space == ptx::Space::shared) continue;
+        // Linked files share one copy of a template's variable, which each of them defines.
+        if (variable.is_weak && look_up(units_, &Unit::variables, variable.name, 0) != nullptr)
+            continue;
         unit.regions[index] = unit.variables[variable.name] = create(variable);
     }
 }

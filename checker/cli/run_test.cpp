@@ -1,0 +1,123 @@
+// `run`, on programs of several files and with each of its options.
+#include "base/text.hpp"
+#include "testing/small_course.hpp"
+
+using namespace warpschool;
+using testing::SmallCourse;
+
+namespace {
+
+const doctest::test_suite full("full");
+
+}  // namespace
+
+TEST_CASE_FIXTURE(SmallCourse, "run takes several files, headers, macros, arguments and input") {
+    write_file(root / "my headers/scale.h", "constexpr int scale = 3;\n");
+    write_file(root / "src/local.h", "int on_device(int value);\n");
+    write_file(root / "src/k\u00e9rnel $(x).cu", R"(#include "scale.h"
+static __global__ void times(int* value) { *value *= scale; }
+int on_device(int value) {
+    int* shared;
+    cudaMallocManaged(&shared, sizeof(int));
+    *shared = value;
+    times<<<1, 1>>>(shared);
+    cudaDeviceSynchronize();
+    return *shared;
+}
+)");
+    write_file(root / "src/main.cpp", R"(#include <cstdio>
+#include "local.h"
+int main(int, char** argv) {
+    int value = 0;
+    if (scanf("%d", &value) == 1) printf("%s %d\n", argv[1], on_device(value) + EXTRA);
+}
+)");
+    runner::Command command =
+        testing::product_command({"run", "-I", "my headers", "src/main.cpp",
+                                  "src/k\u00e9rnel $(x).cu", "-DEXTRA=100", "--", "--json"},
+                                 root);
+    command.input = {"7\n"};
+    const runner::Finished ran = runner::execute(command);
+    CHECK(ran.out == "--json 121\n");
+    CHECK(ran.exit_code == 1);
+    testing::check_stored("checker/cli/testdata/run-leak.txt", ran.err);
+
+    write_file(root / "my headers/scale.h", "constexpr int scale = 4;\n");
+    CHECK(runner::execute(command).out == "--json 128\n");
+}
+
+TEST_CASE_FIXTURE(SmallCourse, "run --debug keeps a mistake that the optimiser erases" * full) {
+    write_file(root / "erased.cu", R"(template <class F> __global__ void call(F f) { f(); }
+int main() {
+    int* p;
+    cudaMalloc(&p, sizeof(int));
+    call<<<1, 1>>>([=] __device__ { int unused = p[1]; });
+    cudaFree(p);
+}
+)");
+    CHECK(warpschool({"run", "erased.cu"}).exit_code == 0);
+    CHECK(contains(warpschool({"run", "erased.cu", "--debug"}).err, "out-of-bounds"));
+}
+
+TEST_CASE_FIXTURE(SmallCourse, "run --rdc links the device code of several files" * full) {
+    write_file(root / "shared.h", R"(extern __device__ int scale;
+template <class T> __device__ T calls;
+__device__ int scaled(int value);
+)");
+    write_file(root / "library.cu", R"(#include "shared.h"
+__device__ int scale = 3;
+static __device__ int own = 100;
+__device__ int scaled(int value) { return ++calls<int>, value * scale + own++; }
+)");
+    write_file(root / "main.cu", R"(#include <cstdio>
+#include "shared.h"
+static __device__ int own[1] = {20};
+__device__ int (*chosen)(int) = scaled;
+static __global__ void show(int index) {
+    const int first = scaled(scale), second = chosen(own[0]);
+    printf("%d %d %d\n", first, second, calls<int>);
+    own[index] = 0;
+}
+int main() {
+    const int five = 5;
+    cudaMemcpyToSymbol(scale, &five, sizeof five);
+    show<<<1, 1>>>(1);
+    cudaDeviceSynchronize();
+}
+)");
+    CHECK(contains(warpschool({"run", "main.cu", "library.cu"}).err, "--rdc"));
+    const runner::Finished ran = warpschool({"run", "main.cu", "library.cu", "--rdc"});
+    CHECK(ran.out == "125 201 2\n");
+    testing::check_stored("checker/cli/testdata/run-rdc.txt", ran.err);
+    CHECK(warpschool({"run", "library.cu", "main.cu", "--rdc", "--debug"}).out == ran.out);
+}
+
+TEST_CASE_FIXTURE(SmallCourse, "run --rdc says that launches from the device are lacking" * full) {
+    write_file(root / "nested.cu", R"(__global__ void child() {}
+__global__ void parent() { child<<<1, 1>>>(); }
+int main() { parent<<<1, 1>>>(); }
+)");
+    const runner::Finished ran = warpschool({"run", "nested.cu", "--rdc"});
+    CHECK(ran.exit_code == 2);
+    testing::check_stored("checker/cli/testdata/run-nested.txt", ran.err);
+}
+
+TEST_CASE_FIXTURE(SmallCourse, "run --openmp lets each thread of a team use the device" * full) {
+    write_file(root / "team.cu", R"(#include <omp.h>
+#include <cstdio>
+__global__ void put(int* to, int value) { *to = value; }
+int main() {
+    int *d_values, values[4];
+    cudaMalloc(&d_values, sizeof values);
+#pragma omp parallel num_threads(4)
+    put<<<1, 1>>>(d_values + omp_get_thread_num(), omp_get_num_threads() + omp_get_thread_num());
+    cudaMemcpy(values, d_values, sizeof values, cudaMemcpyDeviceToHost);
+    cudaFree(d_values);
+    for (int value : values) printf("%d", value);
+}
+)");
+    CHECK(contains(warpschool({"run", "team.cu"}).err, "--openmp"));
+    const runner::Finished ran = warpschool({"run", "team.cu", "--openmp"});
+    CHECK(ran.out == "4567");
+    CHECK_MESSAGE(ran.succeeded(), ran.err);
+}
