@@ -251,3 +251,8 @@ SHAPE(pool_on_the_host) {
   cudaMemPoolCreate(&pool, &wanted);  // <- unsupported
 }
 SHAPE(kind_of_location) { Kit k; cudaMemRangeGetAttribute(&plain, 4, cudaMemRangeAttributePreferredLocationType, k.m, 4); }  // <- unsupported
+
+SHAPE(copies_a_string_over_itself) {
+    char text[8] = "abcdef";
+    strcpy(text, text + 1 + sink);  // <- crash
+}

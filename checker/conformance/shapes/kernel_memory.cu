@@ -241,3 +241,63 @@ KERNEL_SHAPE(reads_a_texture) {
 KERNEL_SHAPE(never_reaches_its_texture) {
     out[threadIdx.x] = in[0] == 0 ? 1 : tex1Dfetch<int>(in[0], threadIdx.x);
 }
+
+KERNEL_SHAPE(reads_a_wide_value_from_a_short_array) {
+    __shared__ __align__(8) char bytes[12];
+    if (threadIdx.x < 12) bytes[threadIdx.x] = 0;
+    __syncthreads();
+    out[threadIdx.x] = ((volatile long long*)bytes)[in[0] + 1];  // <- out-of-bounds
+}
+
+KERNEL_SHAPE(frees_what_the_host_allocated) {
+    if (threadIdx.x == 0) free(out);  // <- crash
+}
+
+KERNEL_SHAPE(allocates_too_much_stack) {
+    volatile char* bytes = (char*)alloca(in[0] + (1 << 20));  // <- stack-overflow
+    bytes[threadIdx.x] = 1;
+}
+
+KERNEL_SHAPE(traps) {
+    if (in[0] == 0) __trap();  // <- crash
+}
+
+KERNEL_SHAPE(jumps_past_its_table) {
+    asm volatile("{ cases: .branchtargets only; brx.idx %0, cases; only: }" ::"r"(in[0] + 1));  // <- crash
+}
+
+__device__ int one() { return 1; }
+__device__ int (*candidate)() = one;
+KERNEL_SHAPE(calls_a_null_pointer) {
+    out[threadIdx.x] = (in[0] == 0 ? nullptr : candidate)();  // <- crash
+}
+
+KERNEL_SHAPE(calls_data) {
+    out[threadIdx.x] = ((int (*)())in)();  // <- crash
+}
+
+__global__ void call_through(int (*function)());
+SHAPE(calls_a_host_function) { call_through<<<1, 1>>>(rand), cudaDeviceSynchronize(); }
+__global__ void call_through(int (*function)()) { table[0] = function(); }  // <- host-pointer-on-device
+
+struct Pair { int values[2]; };
+__global__ void change_argument(const __grid_constant__ Pair pair);
+SHAPE(writes_to_its_arguments) { change_argument<<<1, 1>>>({}), cudaDeviceSynchronize(); }
+__device__ __noinline__ void clear(int* value) { *value = 0; }  // <- crash
+__global__ void change_argument(const __grid_constant__ Pair pair) { clear(const_cast<int*>(pair.values)); }
+
+__global__ void overrun(int* p);
+SHAPE(writes_past_a_pinned_buffer) { Kit kit; overrun<<<1, 1>>>(kit.h); }
+__global__ void overrun(int* p) { p[N] = 1; }  // <- out-of-bounds
+
+__global__ void huge_frame(int index) { volatile int local[140000]; local[index] = 1, table[0] = local[0]; }
+SHAPE(has_more_locals_than_any_stack) {
+    huge_frame<<<1, 1>>>(0);  // <- invalid-launch
+}
+
+__global__ void wait_apart();
+SHAPE(warps_wait_at_different_barriers) { wait_apart<<<1, 64>>>(), cudaDeviceSynchronize(); }
+__global__ void wait_apart() {
+    if (threadIdx.x < 32) asm volatile("bar.sync 1, 64;");  // <- barrier-divergence
+    else asm volatile("bar.sync 2, 64;");
+}

@@ -1,4 +1,5 @@
 // Races that go through CUB and Thrust are the program's. Those within their own kernels are not.
+#include <cooperative_groups.h>
 #include <thrust/execution_policy.h>
 #include <thrust/unique.h>
 
@@ -29,3 +30,7 @@ SHAPE(unique_in_place) {
     for (int i = 0; i < count / 6; ++i) assert(keys[i] == i);
     cudaFree(keys);
 }
+
+__global__ void meet_everyone();
+SHAPE(syncs_the_grid_in_a_plain_launch) { meet_everyone<<<2, 32>>>(), cudaDeviceSynchronize(); }
+__global__ void meet_everyone() { cooperative_groups::this_grid().sync(); }  // <- crash
