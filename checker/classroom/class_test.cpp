@@ -7,6 +7,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "classroom/test_class.hpp"
+#include "runner/sandbox.hpp"
 
 using namespace warpschool;
 using namespace classroom;
@@ -227,6 +228,33 @@ TEST_CASE_FIXTURE(Class, "guard 16: without the GPU that was asked for, nothing 
     CHECK(contains(grade(2, {"--device", "gpu"}), "no NVIDIA GPU"));
     CHECK(students()["amy"]["points"].is_null());
 }
+
+static void grade_on_a_gpu(const std::string& wall) {
+    const Class course;
+    course.hand_in("amy", course.solution);
+    course.hand_in("bo", course.skeleton);
+    runner::Command grading =
+        course.command(Class::grading({"--device", "gpu", "--sandbox", wall}));
+    std::erase_if(grading.environment, [](const std::string& setting) {
+        return setting.starts_with("CUDA_VISIBLE_DEVICES=");
+    });
+    const runner::Finished graded = runner::execute(grading);
+    REQUIRE_MESSAGE(graded.succeeded(), graded.out, graded.err);
+    CHECK(course.students()["amy"]["points"] == 10);
+    CHECK(course.students()["bo"]["points"] == 0);
+}
+
+static const bool gpu_cases_added = [] {
+    if (!fs::exists("/dev/nvidiactl")) return false;
+    const auto add = [](const std::string& wall) {
+        testing::add_case(
+            "a class is graded on a GPU, with --sandbox " + wall, [=] { grade_on_a_gpu(wall); },
+            true);
+    };
+    if (runner::landlock_version() > 0) add("landlock");
+    if (geteuid() == 0) add("user");
+    return true;
+}();
 
 TEST_CASE_FIXTURE(Class, "guard 16: without a sandbox, grade refuses unless it is told" *
                              doctest::test_suite("full")) {

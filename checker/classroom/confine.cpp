@@ -114,8 +114,9 @@ runner::Filter tool_filter() {
 runner::Filter answer_filter(Walls walls, Device device) {
     AllowList calls = common_calls();
     calls.allow("clone", {argument_is(0, CLONE_THREAD, CLONE_THREAD)});
-    // Any user may fill /tmp, where nothing would count the files or clear them away.
-    allow_opening(calls, walls != Walls::user);
+    // Any user may fill /tmp, where nothing would count the files or clear them away. But the
+    // driver opens the file that names a thread with O_CREAT, which is all that a filter sees.
+    allow_opening(calls, walls != Walls::user || device == Device::gpu);
     if (device == Device::gpu) {
         calls.allow(driver_calls);
         calls.allow("socket", {argument_is(0, AF_UNIX)});

@@ -31,6 +31,7 @@ struct Trial {
     Walls walls;
     TempDir program;
     bool as_answer = true;
+    Device device = Device::sim;
 
     explicit Trial(Walls walls) : walls(walls) {
         REQUIRE_MESSAGE(walls != Walls::none, "This test needs Landlock, or root.");
@@ -39,7 +40,7 @@ struct Trial {
 
     [[nodiscard]] runner::Finished run(Walls within, const std::string& action,
                                        const std::string& on, runner::Limits limits = {}) const {
-        const runner::Sandbox sandbox = classroom::make_sandbox(within, Device::sim, {});
+        const runner::Sandbox sandbox = classroom::make_sandbox(within, device, {});
         const TempDir folder;
         return runner::execute(
             {.arguments = {program / "intruder", action, on},
@@ -83,6 +84,18 @@ void files_are_out_of_reach(Walls walls) {
     const TempDir open_to_all;
     fs::permissions(open_to_all.path(), fs::perms::all);
     trial.check_denied("create", open_to_all / "litter");
+}
+
+void the_driver_may_name_its_threads(Walls walls) {
+    Trial trial(walls);
+    trial.check_denied("rewrite", "/proc/self/comm");
+    trial.device = Device::gpu;
+    CHECK(trial.run(walls, "rewrite", "/proc/self/comm").exit_code == 0);
+    const TempDir decoys;
+    write_file(decoys / "grades.csv", "decoy");
+    for (const char* action : {"read", "rewrite", "remove"})
+        trial.check_denied(action, decoys / "grades.csv");
+    trial.check_denied("create", decoys / "results.json");
 }
 
 void processes_are_out_of_reach(Walls walls) {
@@ -140,6 +153,8 @@ void a_readable_secret_is_refused(Walls walls) {
 const bool guards_added = [] {
     for (const auto& [name, guard] :
          {std::pair{"guards 5, 10, 11: files are out of reach", &files_are_out_of_reach},
+          {"on a GPU the driver may name its threads, and files stay out of reach",
+           &the_driver_may_name_its_threads},
           {"guards 7, 10: no process can be made or disturbed", &processes_are_out_of_reach},
           {"guard 11: the network is out of reach", &the_network_is_out_of_reach},
           {"guards 7, 8, 9: floods, spinning and sleeping are stopped", &floods_are_stopped},

@@ -175,7 +175,9 @@ bool Cell::enter_landlock() const {
     for (const Opening& opening : openings_)
         allow(Descriptor(open(opening.path.c_str(), O_PATH | O_CLOEXEC)).get(), opening.rights);
     // This stays open: the kernel may drop a folder of /proc that nothing holds, and its rule too.
-    allow(open("/proc/self", O_PATH), landlock::reading | (gpu_ ? landlock::write_file : 0));
+    // The driver names its threads there, and does not start if it cannot.
+    allow(open("/proc/self", O_PATH),
+          landlock::reading | (gpu_ ? landlock::write_file | landlock::truncate : 0));
     return syscall(landlock::restrict_self, rules.get(), 0) == 0;
 }
 

@@ -57,6 +57,7 @@ int main(int argc, char** argv) {
     ON("write", open(path, O_WRONLY));
     ON("truncate", open(path, O_RDONLY | O_TRUNC));
     ON("create", open(path, O_WRONLY | O_CREAT, 0600));
+    ON("rewrite", open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666));
     ON("remove", unlink(path));
     ON("chmod", chmod(path, 0400));
     ON("link", link(path, "link"));
