@@ -50,13 +50,11 @@ constexpr std::string_view driver_calls =
 class AllowList {
 public:
     void allow(std::string_view names, const std::vector<scmp_arg_cmp>& conditions = {}) {
-        for (const std::string_view name : split(names, ' ')) {
-            const int call = seccomp_syscall_resolve_name(std::string(name).c_str());
-            if (call < 0) continue;  // Not on this architecture.
-            require(seccomp_rule_add_array(rules_.get(), SCMP_ACT_ALLOW, call, conditions.size(),
-                                           conditions.data()));
-        }
+        add(SCMP_ACT_ALLOW, names, conditions);
     }
+
+    /// For calls whose makers survive only one error.
+    void refuse_with(int error, std::string_view names) { add(SCMP_ACT_ERRNO(error), names, {}); }
 
     [[nodiscard]] runner::Filter filter() const {
         const Descriptor file(memfd_create("filter", MFD_CLOEXEC));
@@ -68,6 +66,16 @@ public:
     }
 
 private:
+    void add(std::uint32_t action, std::string_view names,
+             const std::vector<scmp_arg_cmp>& conditions) {
+        for (const std::string_view name : split(names, ' ')) {
+            const int call = seccomp_syscall_resolve_name(std::string(name).c_str());
+            if (call < 0) continue;  // Not on this architecture.
+            require(seccomp_rule_add_array(rules_.get(), action, call, conditions.size(),
+                                           conditions.data()));
+        }
+    }
+
     static void require(int status) {
         if (status != 0) throw Error("libseccomp cannot build the sandbox's filter");
     }
@@ -120,6 +128,8 @@ runner::Filter answer_filter(Walls walls, Device device) {
     if (device == Device::gpu) {
         calls.allow(driver_calls);
         calls.allow("socket", {argument_is(0, AF_UNIX)});
+        // It clears the way for its socket, and gives up on any other error.
+        calls.refuse_with(ENOENT, "unlink unlinkat");
     } else {
         // Shared mappings could hold memory that no process is charged for.
         calls.allow("mmap", {argument_is(3, 0, MAP_SHARED)});
