@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
 #include "grading/session.hpp"
 
 namespace warpschool::checks {
@@ -72,8 +73,8 @@ template <class T>
 bool check_values(const std::string& name, const std::vector<T>& got,
                   const std::vector<T>& expected, Comparison comparison) {
     if (got.size() != expected.size()) {
-        Session::current().fail(fmt::format("{} should have {} values, but has {}.", name,
-                                            expected.size(), got.size()));
+        Session::current().fail(fmt::format("{} should have {}, but has {}.", name,
+                                            counted(expected.size(), "value"), got.size()));
         return false;
     }
     std::size_t wrong = 0;

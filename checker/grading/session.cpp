@@ -138,7 +138,7 @@ void Session::end_check() {
     if (check().status == Status::skipped)
         check().message = "Only the simulator can make this check.";
     if (check().status == Status::passed && latest_.sample.check.empty()) {
-        note_exception("it never ran the program");
+        note_exception("it never ran the program.");
     }
     offer_sample((check().status == Status::failed ? 2 : 0) + (latest_.on_timeline ? 1 : 0));
 }

@@ -267,9 +267,9 @@ KERNEL_SHAPE(jumps_past_its_table) {
 }
 
 __device__ int one() { return 1; }
-__device__ int (*candidate)() = one;
+__device__ int (*candidates[2])() = {nullptr, one};
 KERNEL_SHAPE(calls_a_null_pointer) {
-    out[threadIdx.x] = (in[0] == 0 ? nullptr : candidate)();  // <- crash
+    out[threadIdx.x] = candidates[in[0]]();  // <- crash
 }
 
 KERNEL_SHAPE(calls_data) {
@@ -283,8 +283,8 @@ __global__ void call_through(int (*function)()) { table[0] = function(); }  // <
 struct Pair { int values[2]; };
 __global__ void change_argument(const __grid_constant__ Pair pair);
 SHAPE(writes_to_its_arguments) { change_argument<<<1, 1>>>({}), cudaDeviceSynchronize(); }
-__device__ __noinline__ void clear(int* value) { *value = 0; }  // <- crash
-__global__ void change_argument(const __grid_constant__ Pair pair) { clear(const_cast<int*>(pair.values)); }
+__device__ __noinline__ void overwrite(int* value) { *value = 0; }  // <- crash
+__global__ void change_argument(const __grid_constant__ Pair pair) { overwrite(const_cast<int*>(pair.values)); }
 
 __global__ void overrun(int* p);
 SHAPE(writes_past_a_pinned_buffer) { Kit kit; overrun<<<1, 1>>>(kit.h); }
