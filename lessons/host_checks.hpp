@@ -1,7 +1,17 @@
-// Shared by the checks of exercises about what the host does: its handles, and its error checks.
+// Shared by the checks of exercises about what the host does: its input, handles and error checks.
 #pragma once
 
 #include "grading/checks.hpp"
+
+/// For Scenario::piped: the bytes cut into pieces of these sizes in turn.
+inline std::vector<std::string> in_pieces(const std::string& bytes,
+                                          const std::vector<std::size_t>& sizes) {
+    std::vector<std::string> pieces;
+    for (std::size_t next = 0; next < bytes.size(); next += pieces.back().size()) {
+        pieces.push_back(bytes.substr(next, sizes[pieces.size() % sizes.size()]));
+    }
+    return pieces;
+}
 
 inline void check_destroyed(const Run& ran, CallKind create, CallKind destroy,
                             const std::string& things) {

@@ -15,11 +15,9 @@ struct Readings {
                                       std::size_t extra = 0) const {
         std::string bytes(reinterpret_cast<const char*>(fields.data()), count * reading_bytes);
         bytes.append(extra, '\x7f');
-        std::vector<std::string> pieces;
-        for (std::size_t next = 0; next < bytes.size(); next += pieces.back().size()) {
-            pieces.push_back(bytes.substr(next, sizes[pieces.size() % sizes.size()]));
-        }
-        return Scenario().piped(pieces).described(std::to_string(count) + " readings");
+        return Scenario()
+            .piped(in_pieces(bytes, sizes))
+            .described(std::to_string(count) + " readings");
     }
 
     void check(const Scenario& scenario) const {

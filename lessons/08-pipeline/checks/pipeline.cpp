@@ -45,12 +45,8 @@ public:
         std::string bytes(reinterpret_cast<const char*>(fields_.data()),
                           fields_.size() * sizeof(int));
         bytes.append(extra, '\1');
-        std::vector<std::string> pieces;
-        for (std::size_t next = 0; next < bytes.size(); next += pieces.back().size()) {
-            pieces.push_back(bytes.substr(next, sizes[pieces.size() % sizes.size()]));
-        }
         return Scenario()
-            .piped(pieces)
+            .piped(in_pieces(bytes, sizes))
             .input("weights", weights_)
             .input("records", scores_.size())
             .input("batch_size", batch_size_)
