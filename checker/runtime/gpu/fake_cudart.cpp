@@ -13,8 +13,23 @@ namespace {
 cudaError_t last_error = cudaSuccess;
 bool faulted = false;
 
+void (*on_next_release)() = nullptr;
+
 cudaError_t fail(cudaError_t error) {
     return last_error = error;
+}
+
+/// For what there is one of at a time, which so has the same address each time.
+template <class Handle>
+cudaError_t hand_out(Handle* handle) {
+    static char only = 0;
+    *handle = reinterpret_cast<Handle>(&only);
+    return cudaSuccess;
+}
+
+cudaError_t take_back() {
+    if (on_next_release != nullptr) std::thread(std::exchange(on_next_release, nullptr)).join();
+    return cudaSuccess;
 }
 
 }  // namespace
@@ -36,9 +51,40 @@ cudaError_t cudaFree(void* pointer) {
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-    static char only = 0;
-    *stream = reinterpret_cast<cudaStream_t>(&only);
+    return hand_out(stream);
+}
+
+/// Another thread runs `work` just before the next cudaFreeHost or cudaGraphExecDestroy returns.
+void fake_interrupt_release(void (*work)()) {
+    on_next_release = work;
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t) {
+    return hand_out(pointer);
+}
+
+cudaError_t cudaFreeHost(void*) {
+    return take_back();
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t, cudaStreamCaptureMode) {
     return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t, cudaGraph_t* graph) {
+    return hand_out(graph);
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* instance, cudaGraph_t, unsigned long long) {
+    return hand_out(instance);
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t, cudaStream_t) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t) {
+    return take_back();
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void*, size_t, cudaMemcpyKind, cudaStream_t) {

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/descriptor.hpp"
@@ -11,6 +12,7 @@
 #include "testing/testing.hpp"
 
 extern "C" void warpschool_result(const char* name, const void* data, std::size_t bytes);
+extern "C" void fake_interrupt_release(void (*work)());
 
 namespace warpschool {
 namespace {
@@ -98,6 +100,38 @@ TEST_CASE("a call that is made to fail does no work and becomes the last error, 
     CHECK(record.trace.calls.at(1).result == "cudaErrorMemoryAllocation");
     CHECK(record.trace.calls.at(3).result == "cudaErrorMemoryAllocation");
     CHECK(record.findings.empty());
+}
+
+TEST_CASE("an address that another thread gets while it is being freed is no leak") {
+    const Record record = traced([] {
+        static void *first = nullptr, *second = nullptr;
+        cudaMallocHost(&first, 1);
+        fake_interrupt_release([] { cudaMallocHost(&second, 1); });
+        cudaFreeHost(first);
+        return cudaFreeHost(second);
+    });
+    REQUIRE(record.trace.allocations.size() == 2);
+    CHECK(record.trace.allocations[0].address == record.trace.allocations[1].address);
+    CHECK(record.findings.empty());
+}
+
+TEST_CASE("a graph that another thread gets while its handle is being destroyed is traced") {
+    const Record record = traced([] {
+        static cudaGraph_t graph = nullptr;
+        static cudaGraphExec_t first = nullptr, second = nullptr;
+        cudaStream_t stream = nullptr;
+        void* arguments[] = {nullptr};
+        cudaStreamCreate(&stream);
+        cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+        cudaLaunchKernel(nullptr, {1}, {32}, arguments, 0, stream);
+        cudaStreamEndCapture(stream, &graph);
+        cudaGraphInstantiate(&first, graph, 0);
+        fake_interrupt_release([] { cudaGraphInstantiate(&second, graph, 0); });
+        cudaGraphExecDestroy(first);
+        return cudaGraphLaunch(second, stream);
+    });
+    CHECK(std::ranges::count(record.trace.operations, OperationKind::kernel, &Operation::kind) ==
+          1);
 }
 
 TEST_CASE("refused calls and a fault are findings, and after a fault nothing leaks") {

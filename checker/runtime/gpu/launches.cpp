@@ -171,6 +171,12 @@ void instantiate(TracedCall& call, const cudaGraphExec_t* instance, cudaGraph_t 
     if (call.forward()) registry().instances[*instance] = registry().graphs[graph];
 }
 
+/// It is forgotten first, because another thread may get the same handle during the real call.
+void destroy(TracedCall& call, std::map<const void*, tracing::Graph>& known, const void* handle) {
+    auto entry = known.extract(handle);
+    if (!call.forward()) known.insert(std::move(entry));
+}
+
 void launch_graph(TracedCall& call, cudaGraphExec_t instance, cudaStream_t handle) {
     const Id stream = call.use_stream(handle);
     // Traced first, because its host functions may run before the real call returns.
@@ -245,9 +251,9 @@ WARPSCHOOL_TRACE_TWINS(cudaGraphLaunch, _ptsz, launch_graph,
     (cudaGraphExec_t instance, cudaStream_t stream), (instance, stream),
     launch_graph(call, instance, stream))
 WARPSCHOOL_TRACE(cudaGraphDestroy, other, (cudaGraph_t graph), (graph),
-    if (call.forward()) registry().graphs.erase(graph))
+    destroy(call, registry().graphs, graph))
 WARPSCHOOL_TRACE(cudaGraphExecDestroy, other, (cudaGraphExec_t instance), (instance),
-    if (call.forward()) registry().instances.erase(instance))
+    destroy(call, registry().instances, instance))
 WARPSCHOOL_TRACE_TWINS(cudaStreamIsCapturing, _ptsz, other,
     (cudaStream_t stream, cudaStreamCaptureStatus* status), (stream, status),
     call.use_stream(stream); call.forward())

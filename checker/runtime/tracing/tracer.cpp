@@ -288,7 +288,10 @@ Id Tracer::allocate(Id call, MemoryKind kind, const void* address, std::uint64_t
 void Tracer::release(Id call, Id id) {
     Allocation& allocation = trace_.allocations[id];
     allocation.freed_by = call;
-    in_use_.erase(allocation.address);
+    // On a GPU, another thread may have been given the address before this call returned.
+    if (const auto user = in_use_.find(allocation.address);
+        user != in_use_.end() && user->second == id)
+        in_use_.erase(user);
     sink_(wire::message(allocation));
 }
 
