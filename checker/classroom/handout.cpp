@@ -108,7 +108,8 @@ struct Secret {
 std::vector<Secret> secrets_of(const course::Course& course, const Settings& settings) {
     Files kept_back;
     add_folder(kept_back, course.root, "solutions", true);
-    if (!settings.file.empty()) kept_back[settings.file] = read_file(settings.file);
+    // Without a seed, settings hide nothing, and may be no more than any manifest's first line.
+    if (!settings.secret.empty()) kept_back[settings.file] = read_file(settings.file);
     for (const Task& task : settings.tasks) {
         if (!task.hidden_checks.empty())
             kept_back[task.hidden_checks] = read_file(task.hidden_checks);
@@ -136,8 +137,10 @@ void refuse_leaks(const Files& files, const std::vector<Secret>& secrets) {
         for (const Secret& secret : secrets) {
             if (secret.allowed_in_lessons && path.starts_with("lessons/")) continue;
             if (!std::all_of(secret.pieces.begin(), secret.pieces.end(), held)) continue;
-            throw Error(fmt::format("{} would give away {}. Move or change it, and try again.",
-                                    path, secret.path.string()));
+            throw Error(
+                fmt::format("{} would give away {}: it holds the same text, and students can read "
+                            "it. Change one of them, and try again.",
+                            path, secret.path.string()));
         }
     }
 }

@@ -47,6 +47,20 @@ TEST_CASE_FIXTURE(TestCourse, "a handout that would give a solution away is not 
     CHECK(!fs::exists(scratch / "copy"));
 }
 
+TEST_CASE_FIXTURE(TestCourse, "settings are kept from students only if they hold a seed") {
+    for (const bool seeded : {false, true}) {
+        const std::string settings =
+            seeded ? "format = 1\nseed = '" + scratch.path().string() + "'\n" : "format = 1\n";
+        write_file(scratch / "grading.toml", settings);
+        write_file(course.root / "lessons/00-start/notes.txt", settings);
+        fs::remove_all(scratch / "copy");
+        const auto run =
+            warpschool(seeded ? 2 : 0, {"handout", "copy", "--settings", "grading.toml"});
+        CHECK(contains(run.err, "notes.txt would give away") == seeded);
+        CHECK(fs::exists(scratch / "copy") != seeded);
+    }
+}
+
 TEST_CASE("the whole course can be handed out, and Meson can set the copy up") {
     const TempDir scratch;
     const runner::Finished written = testing::run_product({"handout", scratch / "copy"});
