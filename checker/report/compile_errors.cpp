@@ -30,7 +30,7 @@ constexpr std::string_view only_declared =
 constexpr std::string_view missing = "No such file or directory", undefined = "is undefined";
 
 constexpr Rule rules[] = {
-    {undefined, "\"cudaThreadSynchronize\"",
+    {undefined, "\"cudaThreadSynchronize",
      "cudaThreadSynchronize was removed from CUDA. Call cudaDeviceSynchronize, which does the "
      "same."},
     {undefined, "\"cudaThreadExit\"",

@@ -1,5 +1,10 @@
 #include "../../harness.h"
 
+// CUDA 12 still has this function. Hide it, so that the exercise is the same on every toolkit.
+#if CUDART_VERSION < 13000
+#define cudaThreadSynchronize cudaThreadSynchronize_is_gone_in_CUDA_13
+#endif
+
 #ifndef ANSWER
 #define ANSWER "../port_legacy.cu"
 #endif
