@@ -1,7 +1,9 @@
 // What a learner is told off the main road. Each case stores a transcript of its commands.
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
+#include "runner/diagnostics.hpp"
 #include "runner/source.hpp"
 #include "runner/toolchain.hpp"
 #include "testing/small_course.hpp"
@@ -127,9 +129,31 @@ TEST_CASE_FIXTURE(Transcript, "a file that does not build is told why" * full) {
     write_file(root / "blas.cu",
                "extern \"C\" int cublasCreate_v2(void*);\nint main() { cublasCreate_v2(0); }\n");
     type("run blas.cu");
+    write_file(root / "vast.cu", R"(__device__ char vast[3'000'000'000];
+__global__ void touch() { vast[threadIdx.x] = 1; }
+int main() { touch<<<1, 1>>>(); return cudaDeviceSynchronize(); }
+)");
+    type("run vast.cu");
+    const runner::Finished linker{
+        .exit_code = 1, .err = "ld: cannot find -lm\ncollect2: error: ld returned 1 exit status\n"};
+    text += runner::build_failure(linker, {}).message + "\n\n";
     for (const char* pasted : {"\u201c", "\u2019", "\u00a0", "\u200b", "\u2013", "\u2212"})
         text += wrapped(runner::pasted_character_advice(pasted), 0);
     check_stored_as("building");
+}
+
+TEST_CASE_FIXTURE(Transcript, "trouble with the machine is not blamed on the program" * full) {
+    write_file(root / "empty.cu", "int main() {}");
+    environment = {"WARPSCHOOL_CACHE=", "XDG_CACHE_HOME=", "HOME=", "TMPDIR=/proc"};
+    type("run empty.cu");
+    for (const char* said : {"cannot write a.o: No space left on device\n", "Killed\n"}) {
+        try {
+            text += runner::build_failure({.exit_code = 1, .err = said}, {}).message;
+        } catch (const Error& error) {
+            text += fmt::format("The machine's fault: {}\n", error.what());
+        }
+    }
+    check_stored_as("machine-trouble");
 }
 
 TEST_CASE_FIXTURE(Transcript, "each way for a check to fail is told once" * full) {

@@ -86,6 +86,19 @@ Finding stopped_compiler(Ending ending) {
                 what)};
 }
 
+/// The linker calls nothing an error, and collect2 then says only that it failed.
+std::string link_failure(const Lines& said) {
+    const auto out_of_reach = [](std::string_view line) {
+        return contains(line, "relocation truncated") || contains(line, "GOTPCREL relocation");
+    };
+    if (std::any_of(said.begin(), said.end(), out_of_reach)) {
+        return "The program cannot be linked: its global variables take more than 2 GB.\n"
+               "Allocate large arrays as it runs, with cudaMalloc or std::vector.";
+    }
+    return fmt::format("The program cannot be linked: {}",
+                       said.back().substr(0, longest_line_shown));
+}
+
 void blame_machine_if_at_fault(const Finished& tool, const Lines& lines) {
     for (const std::string_view line : lines) {
         if (line.starts_with(' ') || contains(line, "#error")) continue;
@@ -129,6 +142,11 @@ Finding build_failure(const Finished& tool, const Program& program) {
     if (const std::string_view name = undefined_name(*first); !name.empty()) {
         finding.message =
             fmt::format("undefined reference to `{}`: it is used, but no file defines it.", name);
+        return finding;
+    }
+
+    if (first->starts_with("collect2: ") && first != lines.begin()) {
+        finding.message = link_failure(Lines(lines.begin(), first));
         return finding;
     }
 
