@@ -88,3 +88,21 @@ inline void check_each_failure_stops_it(const Scenario& scenario, const Run& hea
                        "This failed, and the program did not stop with an error. " + advice);
     }
 }
+
+inline bool is_a_wait(const Call& call) {
+    return call.kind == CallKind::synchronize || !call.waited_for.empty();
+}
+
+inline void check_none_waits(const std::vector<Call>& calls) {
+    for (const Call& call : calls) {
+        if (!is_a_wait(call)) continue;
+        fail_at(call.location, call.name +
+                                   " holds up the host until the device has caught up. "
+                                   "Queue the work, and leave the waiting to the streams.");
+        return;
+    }
+}
+
+inline void check_host_never_waits(const Run& ran) {
+    check_none_waits(ran.calls());
+}

@@ -24,6 +24,20 @@ std::string without_file_prefix(const std::string& name) {
 
 }  // namespace
 
+namespace {
+
+/// CUB's and Thrust's kernels have names of many lines, of which only the last word says anything.
+std::string without_library_detail(const std::string& name) {
+    for (const std::string library : {"cub::", "thrust::"}) {
+        if (!name.starts_with(library)) continue;
+        const std::string bare = name.substr(0, name.find('<'));
+        return library + bare.substr(bare.rfind(':') + 1);
+    }
+    return name;
+}
+
+}  // namespace
+
 std::string unmangled(const std::string& symbol) {
     std::string mangled = without_file_prefix(symbol);
     if (!mangled.starts_with("_Z")) return mangled;
@@ -46,7 +60,7 @@ std::string unmangled(const std::string& symbol) {
         if (letter == '<' || letter == '(') ++depth;
         if (letter == '>' || letter == ')') --depth;
     }
-    return text.substr(begin, end - begin);
+    return without_library_detail(text.substr(begin, end - begin));
 }
 
 }  // namespace warpschool

@@ -10,9 +10,9 @@
 namespace warpschool::book {
 namespace {
 
-void check_page(const fs::path& page) {
+void check_page(const fs::path& page, Part part) {
     const bool restore = std::getenv("WARPSCHOOL_RESTORE") != nullptr;
-    const auto faults = proofread(page, restore ? Stale::rewrite : Stale::report);
+    const auto faults = proofread(page, restore ? Stale::rewrite : Stale::report, part);
     CHECK_MESSAGE(faults.empty(), joined(faults, "\n"));
 }
 
@@ -23,7 +23,12 @@ bool add_pages_under(const fs::path& folder) {
     for (const auto& entry : fs::recursive_directory_iterator(root / folder)) {
         const fs::path& page = entry.path();
         if (page.extension() != ".md") continue;
-        testing::add_case(page.lexically_relative(root).string(), [page] { check_page(page); });
+        const std::string name = page.lexically_relative(root);
+        testing::add_case(name, [page] { check_page(page, Part::text); });
+        if (has_ladders(page))
+            testing::add_case(
+                page.parent_path().filename().string() + ": the ladders hold",
+                [page] { check_page(page, Part::ladders); }, true);
     }
     return true;
 }

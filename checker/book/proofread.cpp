@@ -71,9 +71,22 @@ Lines words_of(std::string_view command) {
     return words;
 }
 
-runner::Built compiled(const fs::path& file, std::vector<fs::path> include_dirs = {}) {
+/// `flags` may have -I and a folder, -lcublas and -arch=sm_90.
+runner::Built compiled(const fs::path& file, const fs::path& folder = {}, const Lines& flags = {}) {
     runner::Recipe recipe = runner::recipe_for({file});
-    recipe.include_dirs = std::move(include_dirs);
+    for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+        if (*flag == "-I" && flag + 1 != flags.end()) {
+            recipe.include_dirs.push_back(folder / *++flag);
+        } else if (*flag == "-lcublas") {
+            recipe.libraries.emplace_back("cublas");
+        } else if (*flag == "-arch=sm_90") {
+            recipe.target = runner::Target{90};
+        } else {
+            throw Error(
+                "\"recorded from\" takes a file, and perhaps -I and a folder, -lcublas or "
+                "-arch=sm_90.");
+        }
+    }
     runner::Built built = runner::build(recipe);
     if (!built.program && built.failure.kind == FindingKind::compile_error) {
         throw Error(file.filename().string() + " does not compile:\n" + built.failure.message);
@@ -102,6 +115,10 @@ std::string drawing_in(const std::string& page, const std::string& name) {
         page.substr(styles, page.rfind("</style>", start) - styles));
 }
 
+bool is_ladder(const Block& block) {
+    return block.source.starts_with("ladder of ");
+}
+
 class Proofreader {
 public:
     Proofreader(const fs::path& path, Stale stale)
@@ -111,12 +128,14 @@ public:
           text_(read_file(path)),
           page_(parse_page(text_)) {}
 
-    Lines faults() {
+    Lines faults(Part part) {
         // From the end, so that a block which is rewritten moves none of those still to come.
         std::for_each(page_.blocks.rbegin(), page_.blocks.rend(), [&](const Block& block) {
+            if (is_ladder(block) != (part == Part::ladders)) return;
             noting_fault_at(block.fence_line, [&] { check_block(block); });
         });
         std::ranges::reverse(faults_);
+        if (part == Part::ladders) return faults_;
         for (const Link& link : page_.links) noting_fault_at(link.line, [&] { check_link(link); });
         return faults_;
     }
@@ -139,6 +158,8 @@ private:
             check_output(block, visible_lines(ran.out + ran.err));
         } else if (const auto program = after("recorded from ", block.source)) {
             check_recorded(block, words_of(*program));
+        } else if (const auto exercise = after("ladder of ", block.source)) {
+            check_ladder(block, *exercise);
         } else if (const auto measured = after("ptxas on ", block.source)) {
             check_ptxas(block, folder_ / *measured);
         } else if (block.language != "sh" &&
@@ -172,13 +193,21 @@ private:
     }
 
     void check_recorded(const Block& block, const Lines& words) {
-        if (words.size() != 1 && (words.size() != 3 || words[1] != "-I")) {
-            throw Error("\"recorded from\" takes a file, and perhaps -I and a folder.");
-        }
-        fs::path source = folder_ / words[0];
-        compiled(source,
-                 words.size() == 3 ? std::vector{folder_ / words[2]} : std::vector<fs::path>{});
+        fs::path source = folder_ / words.at(0);
+        compiled(source, folder_, Lines(words.begin() + 1, words.end()));
         check_output(block, visible_lines(read_file(source.replace_extension(".recorded"))));
+    }
+
+    void check_ladder(const Block& block, const std::string& exercise) {
+        const std::string out = run_afresh({"verify", exercise}, folder_).out;
+        const std::size_t start = out.find("    modelled    measured");
+        if (start == std::string::npos) throw Error("`verify` gives no ladder:\n" + out);
+        Lines table = visible_lines(std::string_view(out).substr(start));
+        table.erase(
+            std::ranges::find_if(table.begin() + 2, table.end(),
+                                 [](const std::string& row) { return !contains(row, " us "); }),
+            table.end());
+        check_output(block, table);
     }
 
     void check_ptxas(const Block& block, const fs::path& file) {
@@ -247,8 +276,12 @@ private:
 
 }  // namespace
 
-std::vector<std::string> proofread(const fs::path& page, Stale stale) {
-    return Proofreader(page, stale).faults();
+std::vector<std::string> proofread(const fs::path& page, Stale stale, Part part) {
+    return Proofreader(page, stale).faults(part);
+}
+
+bool has_ladders(const fs::path& page) {
+    return std::ranges::any_of(parse_page(read_file(page)).blocks, is_ladder);
 }
 
 }  // namespace warpschool::book

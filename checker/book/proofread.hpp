@@ -12,8 +12,13 @@ namespace warpschool::book {
 
 enum class Stale : bool { report, rewrite };
 
+/// A ladder takes a whole catalogue to check, so it is checked apart from the rest.
+enum class Part : bool { text, ladders };
+
 /// All that is wrong with a page, each fault starting with the page's name and a line number.
 /// Stale::rewrite repairs outputs and figures in place, and leaves a block that still holds alone.
-std::vector<std::string> proofread(const fs::path& page, Stale stale);
+std::vector<std::string> proofread(const fs::path& page, Stale stale, Part part = Part::text);
+
+bool has_ladders(const fs::path& page);
 
 }  // namespace warpschool::book

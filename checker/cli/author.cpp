@@ -10,7 +10,23 @@
 
 namespace warpschool::cli {
 
+namespace {
+
+int measure(Context& context, const VerifyOptions& options) {
+    for (const course::Exercise* exercise : context.course().select(options.names)) {
+        const course::CardTimes times = grading::measure_on_gpu(*exercise);
+        if (times.microseconds.empty()) continue;
+        course::save_card_times(*exercise, times);
+        say(fmt::format("wrote {}\n",
+                        exercise->card_times().lexically_relative(exercise->root).string()));
+    }
+    return exit_passed;
+}
+
+}  // namespace
+
 int verify(Context& context, const VerifyOptions& options) {
+    if (options.measure) return measure(context, options);
     if (options.adopt && options.names.empty()) throw Error("--adopt needs the exercises' names");
     const report::Style style = context.terminal(STDOUT_FILENO).style;
     const grading::Options how{.device = options.named_device.value_or(Device::sim),
@@ -35,8 +51,7 @@ int verify(Context& context, const VerifyOptions& options) {
         for (const std::string& problem : result.problems) say(wrapped(printable(problem), 2));
         for (const std::string& miss : result.missed) say(wrapped("missed: " + printable(miss), 2));
         for (const std::string& note : result.notes) say(wrapped(printable(note), 2));
-        for (const auto& [microseconds, answer] : result.ladder)
-            say(fmt::format("{:10.1f} us modelled  {}\n", microseconds, printable(answer)));
+        say(result.ladder.table());
         lines.graded += result.graded;
         lines.pointed_at += result.pointed_at;
         lines.pointed_at_first += result.pointed_at_first;

@@ -69,6 +69,8 @@ struct VerifyOptions {
     std::optional<Device> named_device;
     /// Also lists the wrong answers that a comparison of outputs would pass.
     bool outputs_only = false;
+    /// Only times the answers on a GPU, and stores those times.
+    bool measure = false;
     std::uint64_t seed = 1;
 };
 

@@ -18,10 +18,13 @@ void check_catalogue(const course::Exercise& exercise) {
     int correct = 0;
     const std::vector<course::Answer> answers = course::known_answers(exercise);
     for (std::size_t i = 2; i < answers.size(); ++i) ++(answers[i].failure ? wrong : correct);
-    CHECK(wrong >= 3);
-    CHECK(correct >= 1);
+    const bool is_timed = contains(read_file(exercise.checks()), "on_speed()");
+    CHECK(wrong >= (is_timed ? 5 : 3));
+    CHECK(correct >= (is_timed ? 2 : 1));
     const runner::Finished verified = testing::run_product({"verify", exercise.name()});
     CHECK_MESSAGE(verified.succeeded(), verified.out, verified.err);
+    CHECK_MESSAGE(!contains(verified.out, " -  "), "An answer has no time from a card:\n",
+                  verified.out);
 }
 
 const bool cases_added = [] {

@@ -136,6 +136,7 @@ int dispatch(std::vector<std::string> words) {
         .device(verifying.named_device, "Where to run; a GPU grades only the correct answers")
         .flag("--outputs-only", verifying.outputs_only,
               "Also list the wrong answers whose outputs are right")
+        .flag("--measure", verifying.measure, "Time the answers on a GPU, and store the times")
         .flag("--adopt", verifying.adopt, "First take the learner's file as the new skeleton")
         .number("--seed", verifying.seed, "Decides the checks' inputs");
 

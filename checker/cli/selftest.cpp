@@ -22,7 +22,7 @@ struct Case {
 
     /// The catalogues and the recorded programs, which take most of the time.
     [[nodiscard]] bool is_one_of_many() const {
-        return name.ends_with("the catalogue holds") ||
+        return name.ends_with("the catalogue holds") || name.ends_with("the ladders hold") ||
                (name.starts_with("conformance: ") && contains(name, "/"));
     }
 };

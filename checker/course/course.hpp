@@ -50,6 +50,7 @@ struct Exercise {
     [[nodiscard]] fs::path catalogue() const {
         return root / "solutions" / lesson / "answers" / (stem + ".toml");
     }
+    [[nodiscard]] fs::path card_times() const { return catalogue().replace_extension(".measured"); }
 };
 
 struct Lesson {

@@ -1,6 +1,6 @@
 # An exercise's checks are loaded into the program, and find the vocabulary and doctest there.
 grading_dep = declare_dependency(
-  link_with: static_library('grading', 'grade.cpp', 'marks.cpp', 'materials.cpp',
+  link_with: static_library('grading', 'grade.cpp', 'ladder.cpp', 'marks.cpp', 'materials.cpp',
     'outputs_only.cpp', 'own_headers.cpp', 'reading.cpp', 'verify.cpp',
     dependencies: [headers['grading'], course_dep, analysis_dep], override_options: unoptimised),
   link_whole: static_library('vocabulary',

@@ -66,6 +66,17 @@ Scenario& Scenario::device(const DeviceProfile& profile) {
     return *this;
 }
 
+Scenario& Scenario::profiled_whole() {
+    setup.runs_every_block = true;
+    return profiled();
+}
+
+Scenario& Scenario::backwards() {
+    setup.backwards = true;
+    numbers.emplace_back("blocks, warps and atomics run from last to first");
+    return *this;
+}
+
 Scenario& Scenario::stream_order(StreamOrder order) {
     setup.order = order;
     needs_simulator = true;

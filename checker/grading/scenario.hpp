@@ -45,15 +45,21 @@ public:
     /// The program may end before `main` does, as one that reports an error and exits will.
     Scenario& may_exit();
 
-    // These three need the simulator: on a GPU, a check that uses one is skipped.
+    // These need the simulator: on a GPU, a check that uses one is skipped.
     /// For a realistic size: gives each launch a modelled time, from a sample of its blocks. See
     /// speed.hpp. Such a run has no counters, and does not look for races or unwritten values.
     Scenario& profiled();
+    /// The same with every block run, for launches that depend on all that earlier ones wrote.
+    Scenario& profiled_whole();
     Scenario& device(const DeviceProfile& profile);
     Scenario& stream_order(StreamOrder order);
 
     // These have no effect on a GPU.
     Scenario& pace(Pace pace);
+    /// Blocks, a block's warps and the lanes of an atomic go from the last to the first, which
+    /// shows up an answer that takes its order from atomics. Keep the grid to one wave, since a
+    /// block may rightly wait for those before it.
+    Scenario& backwards();
     Scenario& cost_scale(double scale);
     /// Has each result of this name come with the host's heap, for Run::heap.
     Scenario& watch_heap(std::string result = "finished");

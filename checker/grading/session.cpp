@@ -15,6 +15,7 @@
 #include "grading/reporter.hpp"
 #include "grading/wrong_value.hpp"
 #include "record/kernel_profile.hpp"
+#include "record/wire.hpp"
 #include "runner/gpu/compute_sanitizer.hpp"
 #include "runner/process/interruption.hpp"
 #include "runner/process/sandbox.hpp"
@@ -76,14 +77,11 @@ bool ran_a_kernel(const Trace& trace) {
 }
 
 /// A launch that steered by data which a sample left out may seem slow, fast or faulty.
-void refuse_guesswork(const Trace& trace) {
-    for (const Operation& launch : trace.operations) {
-        if (launch.profile == nullptr || launch.profile->guessed_at.file.empty()) continue;
-        throw Error(
-            fmt::format("`{}` depends on all that an earlier launch wrote, and that launch "
-                        "is too large to simulate whole.",
-                        launch.kernel));
-    }
+const Operation* first_that_guessed(const Trace& trace) {
+    const auto launch = std::ranges::find_if(trace.operations, [](const Operation& operation) {
+        return operation.profile != nullptr && !operation.profile->guessed_at.file.empty();
+    });
+    return launch == trace.operations.end() ? nullptr : &*launch;
 }
 
 bool reached_the_end(const Record& record) {
@@ -272,6 +270,29 @@ Record Session::execute(const checks::Scenario& scenario) {
     return record;
 }
 
+Record Session::execute_profiled(const checks::Scenario& scenario) {
+    // For an older target ptxas spends other registers, so the occupancy would not be the card's.
+    if (std::cmp_less(target_.capability, hardware::default_limits.capability))
+        throw Error("a `profiled` scenario needs `target = \"sm_90\"` in the exercise's manifest.");
+    std::string setup = wire::encode(plan_for(scenario).setup);
+    if (setup == last_profiled_.setup && scenario.pieces.empty()) return last_profiled_.record;
+
+    Record record = execute(scenario);
+    if (const Operation* launch = first_that_guessed(record.trace)) {
+        const std::string kernel = launch->kernel;
+        if (options_.keep_runs && scenario.setup.failing_calls.empty()) marks_.runs.pop_back();
+        record = execute(checks::Scenario(scenario).profiled_whole());
+        if (has_error(record.findings, FindingKind::timeout)) {
+            throw Error(
+                fmt::format("`{}` depends on all that an earlier launch wrote, and that launch "
+                            "is too large to simulate whole.",
+                            kernel));
+        }
+    }
+    last_profiled_ = {std::move(setup), record};
+    return record;
+}
+
 std::vector<Finding> Session::host_races(runner::RunPlan how, const Trace& first_run) {
     how.setup.pace = Pace::held_back;
     // A lock can hide a race by the order in which it happens to be taken, so both are tried.
@@ -321,12 +342,8 @@ std::shared_ptr<const Record> Session::run(const checks::Scenario& scenario) {
     if (scenario.needs_simulator) require_simulator();
     if (check().status != Status::passed) leave_check();
 
-    // For an older target ptxas spends other registers, so the occupancy would not be the card's.
-    if (scenario.setup.modelling == Modelling::sampled &&
-        std::cmp_less(target_.capability, hardware::default_limits.capability))
-        throw Error("a `profiled` scenario needs `target = \"sm_90\"` in the exercise's manifest.");
-    Record record = execute(scenario);
-    refuse_guesswork(record.trace);
+    Record record = scenario.setup.modelling == Modelling::sampled ? execute_profiled(scenario)
+                                                                   : execute(scenario);
     // A program that left early had no chance to free its memory, and why it left matters more.
     if (!reached_the_end(record)) {
         std::erase_if(record.findings,
@@ -433,6 +450,13 @@ void Session::add_cause(const std::string& cause, const checks::Where& where) {
     check().locations = lines.lines;
     check().cause = where.cause;
     check().section.clear();
+}
+
+void Session::add_advice(const std::string& advice, const checks::Where& where) {
+    if (check().status != Status::failed || has_error(check().findings)) return;
+    const std::string section = where.section.empty() ? check().section : where.section;
+    add_cause(advice, where);
+    check().section = section;
 }
 
 void Session::require_simulator() {

@@ -68,6 +68,8 @@ public:
     void describe_run(std::string scenario) { latest_.scenario = std::move(scenario); }
     /// Ends a failed check's message with a cause that its section of the lesson is not about.
     void add_cause(const std::string& cause, const checks::Where& where);
+    /// The same for a cause that it is about, unless a finding has given one.
+    void add_advice(const std::string& advice, const checks::Where& where);
     void require_simulator();
     /// A time counts only if the check has found nothing wrong.
     void note_timing(Timing timing);
@@ -93,6 +95,7 @@ private:
     void cut_short(const std::string& why, const std::vector<Finding>& findings);
     runner::RunPlan plan_for(const checks::Scenario& scenario);
     Record execute(const checks::Scenario& scenario);
+    Record execute_profiled(const checks::Scenario& scenario);
     std::vector<Finding> host_races(runner::RunPlan how, const Trace& first_run);
     Record run_program(const runner::BuiltProgram& program, const runner::RunPlan& how);
     void judge_findings(const std::vector<Finding>& findings);
@@ -113,6 +116,12 @@ private:
     bool lost_patience_ = false;
     /// The first check that found a wrong result.
     std::string wrong_values_in_;
+
+    /// A ladder of targets judges one run several times.
+    struct {
+        std::string setup;
+        Record record;
+    } last_profiled_;
 
     /// The current check's latest run, until one has failed it.
     struct {

@@ -49,6 +49,10 @@ Where lines_behind(const Run& run, const Speed& speed) {
                                profile.occupancy.limiter == "shared-memory";
         return (is_capped ? line_with("__shared__") : Where()) + launch + line;
     }
+    // Conflicts and local memory are mended where the array is declared.
+    const std::string topic = profile.lines.empty() ? "" : profile.lines.front().diagnosis.topic;
+    if (topic == "bank-conflicts") return line + with_array(line) + with_index(line);
+    if (topic == "coalescing") return with_index(line) + launch;
     return line + last_call(run, CallKind::copy) + (launches.size() > 1 ? launch : Where());
 }
 
@@ -108,15 +112,16 @@ bool check_time(const Run& run, double target_microseconds) {
     return false;
 }
 
-std::vector<bool> computed_elements(const Run& run, const std::string& name,
-                                    std::size_t element_bytes) {
+std::vector<std::pair<std::size_t, std::size_t>> computed_stretches(const Run& run,
+                                                                    const std::string& name,
+                                                                    std::size_t element_bytes) {
     const Result& result = run.result(name);
-    std::vector<bool> computed(result.bytes.size() / element_bytes, true);
+    const std::size_t count = result.bytes.size() / element_bytes;
     const std::vector<Operation>& all = run.trace().operations;
     const auto is_sampled = [](const Operation& launch) {
         return launch.profile && launch.profile->sampled();
     };
-    if (std::ranges::none_of(all, is_sampled)) return computed;
+    if (std::ranges::none_of(all, is_sampled)) return {{0, count}};
     const auto download = std::find_if(all.rbegin(), all.rend(), [&](const Operation& copy) {
         return copy.call < result.calls_before &&
                analysis::engine_of(copy) == analysis::Engine::download && !copy.reads.empty() &&
@@ -126,13 +131,23 @@ std::vector<bool> computed_elements(const Run& run, const std::string& name,
         throw Error(fmt::format(
             "`main` must download `{}` in one copy, for its sample to be known.", name));
     const std::uint64_t start = download->reads[0].offset;
+    std::vector<std::pair<std::size_t, std::size_t>> stretches;
+    std::size_t next = 0;
     for (const Span& gap : download->gaps) {
-        const std::uint64_t first = (gap.offset - start) / element_bytes;
-        const std::uint64_t end =
-            (gap.offset - start + gap.bytes + element_bytes - 1) / element_bytes;
-        for (std::uint64_t at = first; at < std::min<std::uint64_t>(end, computed.size()); ++at)
-            computed[at] = false;
+        const std::size_t first =
+            std::min<std::size_t>((gap.offset - start) / element_bytes, count);
+        if (next < first) stretches.emplace_back(next, first);
+        next = (gap.offset - start + gap.bytes + element_bytes - 1) / element_bytes;
     }
+    if (next < count) stretches.emplace_back(next, count);
+    return stretches;
+}
+
+std::vector<bool> computed_elements(const Run& run, const std::string& name,
+                                    std::size_t element_bytes) {
+    std::vector<bool> computed(run.result(name).bytes.size() / element_bytes);
+    for (const auto& [first, end] : computed_stretches(run, name, element_bytes))
+        std::fill_n(computed.begin() + static_cast<std::ptrdiff_t>(first), end - first, true);
     return computed;
 }
 

@@ -33,6 +33,11 @@ bool check_time(const Run& run, double target_microseconds);
 std::vector<bool> computed_elements(const Run& run, const std::string& name,
                                     std::size_t element_bytes);
 
+/// The same, as runs of elements from a first up to an end.
+std::vector<std::pair<std::size_t, std::size_t>> computed_stretches(const Run& run,
+                                                                    const std::string& name,
+                                                                    std::size_t element_bytes);
+
 /// Fails the check if, judging by those blocks, the launches would store less than `bytes`.
 /// If the blocks differ, that is an estimate, and 90% will do.
 bool check_enough_is_stored(const Run& run, const std::string& name, std::size_t bytes);
@@ -43,13 +48,15 @@ template <class T>
 bool check_computed_values(const Run& run, const std::string& name,
                            const std::function<T(std::size_t)>& expected,
                            Comparison comparison = {}) {
-    std::vector<T> got = run.values<T>(name), wanted(got.size());
-    const std::vector<bool> computed = computed_elements(run, name, sizeof(T));
-    bool all = true;
-    for (std::size_t at = 0; at < got.size(); ++at) {
-        computed[at] ? wanted[at] = expected(at) : got[at] = T{};
-        all = all && computed[at];
+    const std::vector<T> given = run.values<T>(name);
+    std::vector<T> got(given.size()), wanted(given.size());
+    std::size_t computed = 0;
+    for (const auto& [first, end] : computed_stretches(run, name, sizeof(T))) {
+        std::copy(given.data() + first, given.data() + end, got.data() + first);
+        for (std::size_t at = first; at < end; ++at) wanted[at] = expected(at);
+        computed += end - first;
     }
+    const bool all = computed == given.size();
     return check_values(name, got, wanted, comparison) &&
            (all || check_enough_is_stored(run, name, got.size() * sizeof(T)));
 }

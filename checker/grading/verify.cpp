@@ -235,12 +235,13 @@ Verification verify(const course::Course& course, const course::Exercise& exerci
         }
         const std::string who = index > 1 ? '"' + answer.name + '"' : answer.name;
         if (!answer.failure) list_notes(who, marks, index == 0 ? result.problems : result.notes);
-        if (!marks.timing.card.empty())
-            result.ladder.emplace(marks.timing.microseconds,
-                                  fmt::format("{}  {}", name_of(marks.status), who));
+        result.ladder.add(answer.name, marks);
         const std::string problem = unexpected(answer, marks);
         if (!problem.empty()) result.problems.push_back(fmt::format("{} {}", who, problem));
     });
+    result.ladder.card_times = course::load_card_times(exercise);
+    std::ranges::move(result.ladder.disagreements(answers[0].name),
+                      std::back_inserter(result.problems));
     if (options.keep_runs && !correct.empty())
         result.passed_on_outputs = passed_on_outputs(exercise, wrong, correct, options);
     return result;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "course/course.hpp"
 #include "grading/grade.hpp"
+#include "grading/ladder.hpp"
 
 namespace warpschool::grading {
 
@@ -21,8 +21,7 @@ struct Verification {
     std::vector<std::string> missed;
     /// The notes that the catalogue's correct answers get. The solution's are problems.
     std::vector<std::string> notes;
-    /// Where speed is graded, the answers with right results, by their modelled microseconds.
-    std::multimap<double, std::string> ladder;
+    Ladder ladder;
     /// With Options::keep_runs, the wrong answers that a comparison of outputs would pass.
     /// Nothing if the solution failed, which leaves no outputs to compare with.
     std::optional<std::vector<std::string>> passed_on_outputs;

@@ -92,6 +92,10 @@ void end_failed_check() {
     throw doctest::detail::TestFailureException();
 }
 
+void add_advice(const Where& where, const std::string& advice) {
+    Session::current().add_advice(advice, where);
+}
+
 bool check_has_failed() {
     return Session::current().has_told_why();
 }

@@ -40,6 +40,9 @@ void fail_at(const Lines& where, const std::string& message) {
 }
 [[noreturn]] void end_failed_check();
 bool check_has_failed();
+/// For a check that has failed on its values: ends its message with the likely cause, and shows
+/// these lines first. It does nothing if a finding has named the cause already.
+void add_advice(const Where& where, const std::string& advice);
 
 /// Its parts one after another, as a stream prints them.
 std::string message_of(const auto&... parts) {

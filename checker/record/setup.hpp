@@ -110,6 +110,10 @@ struct Setup {
     /// Whether someone is waiting for their own program, and is to be told how it is getting on.
     /// No graded run is.
     bool attended = false;
+    /// Blocks, a block's warps and the lanes of an atomic go from the last to the first.
+    bool backwards = false;
+    /// With Modelling::sampled: no block is left out, however costly the launch.
+    bool runs_every_block = false;
 };
 
 }  // namespace warpschool

@@ -18,8 +18,10 @@ __global__ void count_bytes(const unsigned char* data, int n, unsigned* counts) 
     for (int bin = threadIdx.x; bin < bins; bin += blockDim.x) block_counts[bin] = 0;
     __syncthreads();  // No count is wiped after another thread has begun adding to it.
 
-    // The block's threads still meet in these bins, so the additions are still atomic.
+    // The block's threads still meet in these bins, so the additions are still atomic. Unrolling
+    // gives each thread several loads in flight.
     const int stride = gridDim.x * blockDim.x;
+#pragma unroll 8
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += stride) {
         atomicAdd(&block_counts[data[i]], 1u);
     }

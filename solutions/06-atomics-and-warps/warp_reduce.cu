@@ -38,6 +38,13 @@ __global__ void add_up(const int* values, int n, int* total) {
 
     // A thread past the end of the array stays for the shuffles, and brings a 0.
     const int sum = warp_sum(i < n ? values[i] : 0, lane, lanes);
-    if (lane == 0) atomicAdd(total, sum);
+
+    // Atomics on one address in global memory queue up, so the block makes only one.
+    __shared__ int block_total;
+    if (t == 0) block_total = 0;
+    __syncthreads();
+    if (lane == 0) atomicAdd(&block_total, sum);
+    __syncthreads();
+    if (t == 0) atomicAdd(total, block_total);
     // END YOUR WORK
 }

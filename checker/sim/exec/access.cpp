@@ -199,7 +199,13 @@ void apply_atomic(const Step& step) {
             piece.target.storage->mark_written(piece.target.offset, piece.bytes());
         }
         step.grid.surcharge += piece.count / 2;
-        request.changed |= update_atomically(step, piece);
+        if (!step.grid.setup.backwards) request.changed |= update_atomically(step, piece);
+    }
+    if (step.grid.setup.backwards) {
+        for (const Piece* piece = request.end(); piece-- != request.begin();) {
+            for (unsigned lane = piece->lane + piece->count; lane-- > piece->lane;)
+                request.changed |= update_atomically(step, piece->only(lane));
+        }
     }
     if (request.changed != 0) note_change(step);
     if (step.op.decides || request.changed == 0) note_poll(step);

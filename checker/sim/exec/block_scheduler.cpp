@@ -47,7 +47,7 @@ std::uint64_t most_resident(const Grid& grid) {
 }  // namespace
 
 BlockScheduler::BlockScheduler(Grid& grid, std::uint64_t first, std::uint64_t end)
-    : grid_(grid), most_resident_(most_resident(grid)), end_(end), admitted_(first) {
+    : grid_(grid), most_resident_(most_resident(grid)), first_(first), end_(end), admitted_(first) {
     decode(grid.linker, *grid.kernel.routine);
     if (!grid.config.cooperative) return;
     Memory& memory = grid.linker.memory;
@@ -142,7 +142,8 @@ bool BlockScheduler::admit(std::uint64_t count) {
         }
         resident_.push_back(std::move(spare_.back()));
         spare_.pop_back();
-        start(*resident_.back(), admitted_++);
+        const std::uint64_t nth = admitted_++;
+        start(*resident_.back(), grid_.setup.backwards ? first_ + end_ - 1 - nth : nth);
     }
     polling_sweeps_ = 0;
     return count != 0;

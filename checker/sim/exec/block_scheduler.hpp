@@ -38,7 +38,7 @@ private:
     void start(Block& block);
 
     Grid& grid_;
-    const std::uint64_t most_resident_, end_;
+    const std::uint64_t most_resident_, first_, end_;
     Fault fault_ = Fault::none;
     std::vector<std::unique_ptr<Cluster>> resident_, spare_;
     std::size_t turn_ = 0;

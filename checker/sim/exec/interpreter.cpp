@@ -295,7 +295,8 @@ private:
 
 bool run_block(Grid& grid, Block& block) {
     bool ran = false;
-    for (Warp& warp : block.warps) {
+    for (std::size_t nth = 0, count = block.warps.size(); nth < count; ++nth) {
+        Warp& warp = block.warps[grid.setup.backwards ? count - 1 - nth : nth];
         if (warp.live == 0 || warp.at_barrier) continue;
         const std::uint64_t before = grid.executed;
         Turn(grid, warp).run();

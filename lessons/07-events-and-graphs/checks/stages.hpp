@@ -60,17 +60,3 @@ inline void check_before(const Run& ran, const Operation& first, const Operation
                 "`, whose results it reads. Record an event after the one, and then make the "
                 "other's stream wait for that event.");
 }
-
-inline bool is_a_wait(const Call& call) {
-    return call.kind == CallKind::synchronize || !call.waited_for.empty();
-}
-
-inline void check_host_never_waits(const Run& ran) {
-    for (const Call& call : ran.calls()) {
-        if (!is_a_wait(call)) continue;
-        fail_at(call.location, call.name +
-                                   " holds up the host until the device has caught up. "
-                                   "Queue the work, and leave the waiting to the streams.");
-        return;
-    }
-}

@@ -4,14 +4,9 @@ namespace {
 
 constexpr int window = 16;
 
-/// Small whole numbers, so that a sum is exact in any order.
-std::vector<float> whole_numbers(std::size_t count, int low, int high) {
-    const std::vector<int> numbers = random_ints(count, low, high);
-    return {numbers.begin(), numbers.end()};
-}
-
 Trial watching(int sensors, int hours) {
-    const auto readings = whole_numbers(period, -100, 100), gains = whole_numbers(hours, 1, 8);
+    const auto readings = random_multiples(period, -100, 100),
+               gains = random_multiples(hours, 1, 8);
     const auto peak_of = [=](std::size_t sensor) {
         // Each reading has lost one unit of weight by the next hour.
         const auto at = [&](int hour) {
@@ -42,6 +37,11 @@ Trial watching(int sensors, int hours) {
 
 constexpr int most = 1 << 18;
 
+const Trial& graded() {
+    static const Trial trial = watching(most, 64);
+    return trial;
+}
+
 }  // namespace
 
 TEST_CASE("the peaks are still right" * points(0) * see("Registers and local memory")) {
@@ -56,13 +56,13 @@ TEST_CASE("any number of sensors and hours will do" * points(0) * see("Enough bl
 }
 
 TEST_CASE("it takes at most 800 us" * points(3) * on_speed() * see("Enough blocks")) {
-    check_speed(watching(most, 64), 800);
+    check_speed(graded(), 800);
 }
 
 TEST_CASE("it takes at most 150 us" * points(3) * on_speed() * see("Occupancy")) {
-    check_speed(watching(most, 64), 150);
+    check_speed(graded(), 150);
 }
 
 TEST_CASE("it takes at most 45 us" * points(3) * on_speed() * see("Registers and local memory")) {
-    check_speed(watching(most, 64), 45);
+    check_speed(graded(), 45);
 }

@@ -1,5 +1,6 @@
 #include "../../device_array.h"
 #include "../../harness.h"
+#include "../../measured.h"
 
 #ifndef ANSWER
 #define ANSWER "../fill_the_device.cu"
@@ -14,7 +15,9 @@ int main() {
                                           static_cast<size_t>(sensors) * gains.size());
         // What an element holds until it is written.
         const DeviceArray<float> peaks(std::vector<float>{-999}, sensors);
-        find_peaks(readings.data(), gains.data(), peaks.data(), sensors, gains.size());
+        measured([&] {
+            find_peaks(readings.data(), gains.data(), peaks.data(), sensors, gains.size());
+        });
         harness::result("peaks", peaks.download());
     }
     return harness::finish();

@@ -31,6 +31,11 @@ Trial activating(int n, float spread) {
 
 constexpr int most = 1 << 23;
 
+const Trial& graded() {
+    static const Trial trial = activating(most, 25);
+    return trial;
+}
+
 }  // namespace
 
 TEST_CASE("the results are still right" * points(0) * see("Fusing passes")) {
@@ -45,9 +50,9 @@ TEST_CASE("any size and any spread will do" * points(0) * see("Wide loads")) {
 }
 
 TEST_CASE("it takes at most 110 us" * points(4) * on_speed() * see("Fusing passes")) {
-    check_speed(activating(most, 25), 110);
+    check_speed(graded(), 110);
 }
 
 TEST_CASE("it takes at most 33 us" * points(4) * on_speed() * see("Double by accident")) {
-    check_speed(activating(most, 25), 33);
+    check_speed(graded(), 33);
 }

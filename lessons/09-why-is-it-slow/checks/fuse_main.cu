@@ -1,5 +1,6 @@
 #include "../../device_array.h"
 #include "../../harness.h"
+#include "../../measured.h"
 
 #ifndef ANSWER
 #define ANSWER "../fuse.cu"
@@ -14,7 +15,7 @@ int main() {
         const DeviceArray<float> in(harness::inputs<float>("in", {-3, 0, 1, 4, 50}), n);
         // What an element holds until it is written.
         const DeviceArray<float> out(std::vector<float>{-999}, n);
-        activate(in.data(), out.data(), n, layer);
+        measured([&] { activate(in.data(), out.data(), n, layer); });
         harness::result("out", out.download());
     }
     return harness::finish();

@@ -2,6 +2,7 @@
 
 #include "../../device_array.h"
 #include "../../harness.h"
+#include "../../measured.h"
 
 #ifndef ANSWER
 #define ANSWER "../particle_layout.cu"
@@ -55,7 +56,7 @@ int main() {
         if (particles == nullptr) continue;
         // What an element holds until it is written.
         const DeviceArray<unsigned char> shades(std::vector<unsigned char>{0}, n);
-        shade_particles(particles, shades.data(), n);
+        measured([&] { shade_particles(particles, shades.data(), n); });
         harness::result("shades", shades.download());
         CUDA_CHECK(cudaFree(particles));
     }

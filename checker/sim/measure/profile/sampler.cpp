@@ -46,7 +46,7 @@ Sampler::Sampler(Grid& grid, SampleHistory& history)
         return op.source.own || op.source.in_library;
     });
     if (gap_watch_ == nullptr || is_provided || grid.config.cooperative || (awaits && all_fit) ||
-        count_ == 1) {
+        count_ == 1 || grid.setup.runs_every_block) {
         queue_.push_back({0, count_});
         if (gap_watch_ != nullptr) gap_watch_->expect_every_block();
         return;

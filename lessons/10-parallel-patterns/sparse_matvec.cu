@@ -1,0 +1,43 @@
+// Multiply a sparse matrix by a vector: y[row] is the sum of that row's values, each times the
+// element of x in its column.
+//
+// This code is right, and slow. The graded matrix has 32,768 rows and columns. A row has about 100
+// values on average, but many have none and a few have 2,048. The target is 34 us on a modelled
+// H100.
+//
+// Profile it:    ./warpschool profile sparse_matvec
+// Grade it:      ./warpschool check sparse_matvec
+// On a real GPU: nvcc -arch=native checks/sparse_matvec_main.cu && ./a.out
+#include "../cuda_check.h"
+
+// Compressed sparse rows (CSR). Row r's entries are those from row_start[r] up to, but not
+// including, row_start[r + 1]. The three arrays are in device memory.
+struct SparseMatrix {
+    int rows;
+    const int* row_start;
+    const int* columns;
+    const float* values;
+};
+
+// BEGIN YOUR WORK
+// TODO: share each row among several threads.
+__global__ void multiply_rows(SparseMatrix matrix, const float* x, float* y) {
+    const int row = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row >= matrix.rows) return;
+    float sum = 0;
+    for (int i = matrix.row_start[row]; i < matrix.row_start[row + 1]; ++i) {
+        sum += matrix.values[i] * x[matrix.columns[i]];
+    }
+    y[row] = sum;
+}
+// END YOUR WORK
+
+// The matrix is square, with from 1 to 32,768 rows and from 0 to 2,048 entries in a row. x and y
+// are in device memory. y starts out holding junk, and nothing else may change.
+void multiply(SparseMatrix matrix, const float* x, float* y) {
+    // BEGIN YOUR WORK
+    // TODO: launch enough threads for your kernel.
+    multiply_rows<<<(matrix.rows + 255) / 256, 256>>>(matrix, x, y);
+    // END YOUR WORK
+    CUDA_CHECK(cudaGetLastError());
+}

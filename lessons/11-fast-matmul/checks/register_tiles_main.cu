@@ -1,0 +1,22 @@
+#include "../../device_array.h"
+#include "../../harness.h"
+#include "../../measured.h"
+
+#ifndef ANSWER
+#define ANSWER "../register_tiles.cu"
+#endif
+#include ANSWER
+
+int main() {
+    while (harness::next_round()) {
+        const int m = harness::input("m", 2), k = harness::input("k", 4),
+                  n = harness::input("n", 4);
+        const DeviceArray<float> a(harness::inputs<float>("a", {1, 2, 3}), m * k);
+        const DeviceArray<float> b(harness::inputs<float>("b", {1, 0, 2, 0, 0}), k * n);
+        // What an element holds until it is written.
+        const DeviceArray<float> c(std::vector<float>{-999.5}, m * n);
+        measured([&] { multiply(a.data(), b.data(), c.data(), m, k, n); });
+        harness::result("c", c.download());
+    }
+    return harness::finish();
+}
