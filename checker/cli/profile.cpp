@@ -165,6 +165,11 @@ std::optional<Subject> run_exercise(Context& context, const ProfileOptions& opti
                     .sources = marks.sources,
                     .simulated = run_again(attempt, kept, setup, Device::sim),
                     .note = fmt::format("The inputs are those of the check \"{}\".", kept.check)};
+    if (!marks.timing.card.empty() && marks.timing.card == setup.card)
+        subject.note += fmt::format(
+            " With any copies and memsets, the time that is graded is {:.1f} us, against a target "
+            "of {:g} us.",
+            marks.timing.microseconds, marks.timing.target);
     if (marks.status != grading::Status::passed)
         subject.note +=
             fmt::format(" The exercise does not pass yet: `check {}` says why.", exercise.stem);

@@ -190,9 +190,8 @@ TEST_CASE_FIXTURE(testing::SmallCourse,
 
     const runner::Finished shown = warpschool({"profile", "twice"});
     CHECK(contains(shown.out, "320 us modelled"));
-    CHECK(contains(
-        unwrapped(shown.out),
-        "The inputs are those of the check \"it is fast\". The exercise does not pass yet"));
+    CHECK(contains(unwrapped(shown.out),
+                   "us, against a target of 80 us. The exercise does not pass yet"));
     CHECK_FALSE(contains(shown.out, "make<<<"));
 }
 

@@ -49,7 +49,8 @@ double microseconds_of(const Attempt& attempt, const std::string& name, const Ke
 void Ladder::add(const std::string& answer, const Marks& marks) {
     if (marks.timing.card.empty()) return;
     modelled_card_ = marks.timing.card;
-    rungs_.emplace(marks.timing.microseconds, Rung{answer, marks.status == Status::passed});
+    rungs_.emplace(marks.timing.microseconds,
+                   Rung{answer, marks.status == Status::passed, marks.points, marks.max_points});
 }
 
 std::vector<std::string> Ladder::disagreements(const std::string& solution) const {
@@ -75,13 +76,14 @@ std::string Ladder::table() const {
     // Such as "H100" of "NVIDIA H100 80GB HBM3".
     const std::string card = replaced(card_times.card, "NVIDIA ", "");
     std::string text =
-        fmt::format(row, "modelled", "measured", "verdict") +
+        fmt::format(row, "modelled", "measured", " points") +
         fmt::format("{:>12}{:>12}\n", modelled_card_,
                     measured.empty() ? "-" : printable(card.substr(0, card.find(' '))));
     for (const auto& [modelled, rung] : rungs_) {
-        text += fmt::format(row, in_us(modelled),
-                            measured.contains(rung.answer) ? in_us(measured.at(rung.answer)) : "-",
-                            (rung.passed ? "passes   " : "fails    ") + printable(rung.answer));
+        text += fmt::format(
+            row, in_us(modelled),
+            measured.contains(rung.answer) ? in_us(measured.at(rung.answer)) : "-",
+            fmt::format("{:>2} of {}   {}", rung.points, rung.max_points, printable(rung.answer)));
     }
     return text;
 }

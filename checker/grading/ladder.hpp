@@ -28,6 +28,7 @@ private:
     struct Rung {
         std::string answer;
         bool passed = false;
+        int points = 0, max_points = 0;
     };
 
     std::string modelled_card_;

@@ -23,12 +23,20 @@ bool is_idle(const KernelProfile& profile) {
     return profile.bound >= Bound::block_starts;
 }
 
+/// The costliest line, unless another that is nearly as costly wastes sectors or banks.
+const LineCost& line_to_mend(const KernelProfile& profile) {
+    const auto wasteful = std::ranges::find_if(profile.lines, [&](const LineCost& line) {
+        return !line.request.offsets.empty() && 2 * line.share >= profile.lines.front().share;
+    });
+    return wasteful != profile.lines.end() ? *wasteful : profile.lines.front();
+}
+
 std::string reasons_for(const Speed& speed) {
     const KernelProfile& profile = *speed.profile;
     const std::string limit = fmt::format(" The limit in `{}` is {}. {}", speed.kernel,
                                           names_of(profile.bound).words, profile.diagnosis.why);
     if (profile.lines.empty()) return limit + " " + profile.diagnosis.remedy;
-    const LineCost& line = profile.lines.front();
+    const LineCost& line = line_to_mend(profile);
     const std::string cost = fmt::format(" Line {} has {:.0f}% of its time. {}", line.location.line,
                                          100 * line.share, line.diagnosis.why);
     const bool limit_first = is_idle(profile) || line.diagnosis.remedy.empty();
@@ -40,7 +48,7 @@ Where lines_behind(const Run& run, const Speed& speed) {
     const KernelProfile& profile = *speed.profile;
     const Where line = profile.lines.empty()
                            ? Where()
-                           : Where(profile.lines.front().location).labelled("the costliest line");
+                           : Where(line_to_mend(profile).location).labelled("the time goes here");
     const std::vector<Operation> launches = run.kernels();
     const Where launch =
         launched_at(run, *std::ranges::find(launches, speed.profile, &Operation::profile));
@@ -50,7 +58,7 @@ Where lines_behind(const Run& run, const Speed& speed) {
         return (is_capped ? line_with("__shared__") : Where()) + launch + line;
     }
     // Conflicts and local memory are mended where the array is declared.
-    const std::string topic = profile.lines.empty() ? "" : profile.lines.front().diagnosis.topic;
+    const std::string topic = profile.lines.empty() ? "" : line_to_mend(profile).diagnosis.topic;
     if (topic == "bank-conflicts") return line + with_array(line) + with_index(line);
     if (topic == "coalescing") return with_index(line) + launch;
     return line + last_call(run, CallKind::copy) + (launches.size() > 1 ? launch : Where());

@@ -18,7 +18,7 @@ __host__ __device__ constexpr float weight(int age) {
 }
 
 // BEGIN YOUR WORK
-// TODO: profile, change the one thing that the profile blames, and profile again.
+// TODO: profile, change the one thing that the `Limit` line blames, and profile again.
 __global__ void find_peak(const float* readings, const float* gains, float* peaks, int sensors,
                           int hours) {
     __shared__ float gain[12000];  // Room to spare.

@@ -30,7 +30,8 @@ __host__ __device__ int place_of(int particle, Field field, [[maybe_unused]] int
 }
 
 __global__ void shade(const float* particles, unsigned char* shades, int n) {
-    // TODO: once the layout is right, have each thread load 16 bytes at a time.
+    // TODO: once the layout is right, have each thread load four heats as one float4, and
+    // store its four shades as one uchar4.
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) shades[i] = shade_of(particles[place_of(i, heat, n)]);
 }

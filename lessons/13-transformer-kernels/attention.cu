@@ -3,7 +3,7 @@
 //     score[j] = dot(q[i], k[j]) / 8     for each j from 0 to i
 //     out[i]   = the sum of softmax(score)[j] * v[j]
 //
-// This code is right, but stores every score: 128 MB for 32 heads of 1024 tokens. First do without
+// This code is right, but stores every score: 134 MB for 32 heads of 1024 tokens. First do without
 // that matrix. At that size the targets are then 600 us, which float arithmetic can reach, and 42
 // us, which needs the tensor cores, on a modelled H100. A result may be off by 0.004 times (1 + its
 // size).

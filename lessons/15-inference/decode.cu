@@ -3,11 +3,11 @@
 //
 // The budgets:
 //   - A position's work is done once. Keep its keys and values for the positions after it.
-//   - You may have 64 KB of device memory, whether allocated or declared __device__.
+//   - You may have 64 KB of device memory, global variables included.
 //   - `generate` makes at most 2 calls of CUDA for each position, and 8 more. It never waits.
 //   - For 8 positions, the targets are 700 us and then 380 us on a modelled H100.
 //
-// A logit may be off by 0.01 times (1 + its size).
+// A logit may be off by 0.01 times (1 + its size). Attention's scores are from -50 to 50.
 //
 // Profile it:    ./warpschool profile decode
 // Grade it:      ./warpschool check decode

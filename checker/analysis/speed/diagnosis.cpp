@@ -39,8 +39,9 @@ constexpr UnitAdvice unit_advice[] = {
      "shared memory.",
      ""},
     {Bound::issue,
-     "Execute fewer instructions: less indexing for each result, wider loads, and no divergence.",
-     "divergence"},
+     "Execute fewer instructions: unroll inner loops, load wider, work out fewer indices and "
+     "guards, and launch no threads that have nothing to do.",
+     ""},
     {Bound::single_precision, "Only fewer operations can help, or the tensor cores.", "roofline"},
     {Bound::double_precision, "Use float wherever it will do.", "roofline"},
     {Bound::integer, "Work out fewer indices, comparisons and divisions for each result.", ""},

@@ -137,7 +137,10 @@ std::optional<Explanation> Overrun::blame_size(std::int64_t reach) const {
                                        size_),
                            fix};
     }
-    for (std::int64_t smaller = element_ / 2; smaller > 1; smaller /= 2) {
+    // A wide access to an array of floats is meant. With the wrong sizeof it would reach much
+    // further.
+    const bool is_wide_on_purpose = element_ >= 16 && reach < 2 * size_;
+    for (std::int64_t smaller = element_ / 2; smaller > 1 && !is_wide_on_purpose; smaller /= 2) {
         if (size_ % smaller != 0 || !counts.has(size_ / smaller)) continue;
         return Explanation{
             fmt::format(" That is room for {} elements of {} bytes, but this access takes {}. Is "

@@ -52,7 +52,7 @@ TEST_CASE("the image may have any size" * points(0) * see("A halo in two dimensi
     blurring(3, 4096).check_large();
 }
 
-TEST_CASE("it takes at most 95 us" * points(4) * on_speed() * see("Constant memory")) {
+TEST_CASE("it takes at most 95 us" * points(4) * on_speed() * see("A halo in two dimensions")) {
     check_speed(graded(), 95);
 }
 

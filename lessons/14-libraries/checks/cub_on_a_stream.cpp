@@ -33,6 +33,8 @@ Trial adding_up(int sales, int most_shops) {
                    " shops made a sale. ReduceByKey joins only "
                    "neighbours, so it needs the sorted arrays.");
         got_shops.resize(count);
+        REQUIRE_AT(std::ranges::is_sorted(got_shops), line_with("SortPairs"),
+                   "The shops are not in rising order. Sort by all 32 bits.");
         check_values("shops", got_shops, wanted_shops, {.unwritten = 999});
         std::vector<int> got_amounts = ran.values<int>("amounts");
         got_amounts.resize(count);

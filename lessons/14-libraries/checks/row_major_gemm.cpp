@@ -40,7 +40,11 @@ Trial multiplying(int m, int k, int n, bool transposes, int spare = 0) {
             judge};
 }
 
-void check_one_product(const Run& ran) {
+/// The second call finds the handle moved again.
+void check_one_product_a_call(Trial trial) {
+    constexpr int calls = 2;
+    trial.scenario.input("calls", calls);
+    const Run ran = check_in_stream(trial);
     for (const Call& call : ran.calls()) {
         const bool is_extra = call.kind == CallKind::allocate || call.kind == CallKind::copy ||
                               call.kind == CallKind::set || call.kind == CallKind::launch;
@@ -48,8 +52,8 @@ void check_one_product(const Run& ran) {
                  " is not needed. cuBLAS can read and write these matrices where they lie.");
     }
     const std::vector<Operation> routines = ran.operations(OperationKind::library);
-    CHECK_AT(routines.size() == 1, queued_at(ran, routines.back()), "This takes ", routines.size(),
-             " routines of cuBLAS, and one product is enough.");
+    CHECK_AT(routines.size() == calls, queued_at(ran, routines.back()), "A call takes ",
+             routines.size() / calls, " routines of cuBLAS, and one product is enough.");
 }
 
 }  // namespace
@@ -73,5 +77,5 @@ TEST_CASE("a matrix may be part of a wider one" * points(2) * once_it_works() *
 TEST_CASE("it is one routine, in the stream, and the host never waits" * points(2) *
           once_it_works() * see("Libraries and streams")) {
     for (const bool transposes : {false, true})
-        check_one_product(check_in_stream(multiplying(20, 30, 10, transposes)));
+        check_one_product_a_call(multiplying(20, 30, 10, transposes));
 }

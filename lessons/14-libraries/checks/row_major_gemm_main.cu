@@ -21,15 +21,17 @@ int main() {
         const DeviceArray<float> c(m * c_stride, -999.5);
         cublasHandle_t handle = nullptr;
         CUBLAS_CHECK(cublasCreate(&handle));
-        CUBLAS_CHECK(cublasSetStream(handle, other.handle));
-        a.send(stream);
-        b.send(stream);
-        stream.wait_unless_late();
-        (transposes ? multiply_by_transpose : multiply)(
-            handle, {a.data(), m, k, a.size() / m},
-            {b.data(), b_rows, transposes ? k : n, b.size() / b_rows}, {c.data(), m, n, c_stride},
-            stream.handle);
-        stream.wait();
+        for (int call = 0; call < harness::input("calls", 1); ++call) {
+            CUBLAS_CHECK(cublasSetStream(handle, other.handle));
+            a.send(stream);
+            b.send(stream);
+            stream.wait_unless_late();
+            (transposes ? multiply_by_transpose : multiply)(
+                handle, {a.data(), m, k, a.size() / m},
+                {b.data(), b_rows, transposes ? k : n, b.size() / b_rows},
+                {c.data(), m, n, c_stride}, stream.handle);
+            stream.wait();
+        }
         harness::result("c", c.download());
         CUBLAS_CHECK(cublasDestroy(handle));
     }
