@@ -61,6 +61,16 @@ struct ProfileOptions : RunOptions {
     bool whole = false;
 };
 
+struct StepOptions : RunOptions {
+    /// Which block to record. Each is empty, or 0, for the default.
+    std::string kernel, block;
+    std::uint64_t launch = 0;
+    /// Which of its steps to show.
+    std::string lines, warps;
+    std::uint64_t from = 0, count = 0;
+    std::string html;
+};
+
 struct VerifyOptions {
     std::vector<std::string> names;
     bool adopt = false;
@@ -76,6 +86,8 @@ struct VerifyOptions {
 
 struct SelftestOptions {
     bool full = false;
+    /// With `minutes`, decides which of the slow cases come first.
+    std::uint64_t seed = 1;
     /// 0 for no limit.
     std::uint64_t minutes = 0;
     std::vector<std::string> filters;
@@ -100,6 +112,7 @@ int stand_in(const std::vector<std::string>& words);
 
 /// The one "file" may be an exercise's name.
 int profile(Context& context, const ProfileOptions& options);
+int step(Context& context, const StepOptions& options);
 int explain(const std::string& name);
 int verify(Context& context, const VerifyOptions& options);
 int new_exercise(Context& context, const std::string& name);

@@ -83,6 +83,23 @@ void add_exec_commands(CommandLine& line, Context& context, ExecOptions& options
         .rest(options.command, "A compiler, with its own arguments");
 }
 
+void add_step_command(CommandLine& line, Context& context, StepOptions& options) {
+    const Arguments arguments = line.command(
+        "Learning", "step", "Go through one block's run, line by line, forwards and backwards",
+        [&] { return step(context, validated(options)); });
+    add_running_options(
+        add_program_options(arguments, options)
+            .text("--kernel", options.kernel, "The kernel, by its name in the source")
+            .number("--launch", options.launch, "Which launch, of that kernel or of all, from 1")
+            .text("--block", options.block, "Which block, as X or X,Y or X,Y,Z")
+            .text("--line", options.lines, "Show only these lines, such as 12 or 10-14,20")
+            .text("--warp", options.warps, "Show only these warps, such as 0 or 0-3")
+            .number("--from", options.from, "Print from this step on")
+            .number("--steps", options.count, "Print this many steps; 40 by default")
+            .text("--html", options.html, "Write the steps as a web page"),
+        options);
+}
+
 int dispatch(std::vector<std::string> words) {
     Context context;
     CommandLine line(
@@ -120,6 +137,9 @@ int dispatch(std::vector<std::string> words) {
             .flag("--whole", profiling.whole, "Run every block, and look for mistakes too"),
         profiling);
 
+    StepOptions stepping;
+    add_step_command(line, context, stepping);
+
     add_learning_commands(line, context, name);
     ClassroomOptions teaching{.words = words};
     add_classroom_commands(line, context, teaching);
@@ -145,6 +165,7 @@ int dispatch(std::vector<std::string> words) {
                  [&] { return selftest(testing); })
         .texts("TEXT", testing.filters, "Only the tests whose names hold this")
         .flag("--full", testing.full, "The slow tests too")
+        .number("--seed", testing.seed, "With --minutes, decides which slow tests come first")
         .number("--minutes", testing.minutes, "Start no test after this long");
 
     return line.dispatch(std::move(words), [&] { return show_next(context); });

@@ -1,7 +1,7 @@
 warpschool = executable('warpschool',
   'arguments.cpp', 'author.cpp', 'check.cpp', 'context.cpp', 'doctor.cpp', 'exec.cpp', 'init.cpp',
   'keyboard.cpp', 'learning.cpp', 'main.cpp', 'overwriting.cpp', 'run.cpp', 'selftest.cpp',
-  'profile.cpp', 'program.cpp', 'views.cpp', 'watch.cpp',
+  'profile.cpp', 'program.cpp', 'step.cpp', 'views.cpp', 'watch.cpp',
   'classroom.cpp', has_classroom ? ['grade.cpp', 'handout.cpp'] : 'no_classroom.cpp',
   install: true,
   dependencies: [headers['cli'], classroom_dep, cli11],
@@ -18,8 +18,8 @@ test_programs += [['cli', files(
   'check_test.cpp', 'compatibility_test.cpp', 'exec_test.cpp', 'size_test.cpp',
   'install_test.cpp', 'interruption_test.cpp', 'launcher_test.cpp',
   'learning_test.cpp', 'lessons_test.cpp', 'machine_test.cpp', 'messages_test.cpp',
-  'overwriting_test.cpp', 'page_test.cpp', 'profile_test.cpp', 'run_test.cpp', 'trials_test.cpp',
-  'wrong_values_test.cpp',
+  'overwriting_test.cpp', 'page_test.cpp', 'profile_test.cpp', 'run_test.cpp', 'step_test.cpp',
+  'trials_test.cpp', 'wrong_values_test.cpp',
 ), product_dep]]
 
 # The classroom's tests use the product, so they are declared after it.

@@ -136,11 +136,7 @@ Record run_again(const grading::Attempt& attempt, const grading::KeptRun& kept, 
 
 /// Nothing if the answer did not get as far as running, which has then been told.
 std::optional<Subject> run_exercise(Context& context, const ProfileOptions& options) {
-    if (!options.nvcc_flags.empty() || !options.arguments.empty() || options.debug || options.rdc ||
-        options.openmp || options.host_races)
-        throw Error(
-            "An exercise is built and run as its checks say, so it takes no flags for nvcc and no "
-            "arguments.");
+    refuse_program_options(options);
     if (options.device() == Device::gpu && !runner::gpu().usable())
         throw Error(runner::gpu().problem + " Leave out --device gpu to use the model alone.");
     const course::Exercise& exercise = context.course().exercise(options.files.front());
@@ -177,11 +173,6 @@ std::optional<Subject> run_exercise(Context& context, const ProfileOptions& opti
     if (options.device() == Device::gpu)
         subject.real = run_again(attempt, kept, setup, Device::gpu);
     return subject;
-}
-
-bool names_an_exercise(const ProfileOptions& options) {
-    const fs::path name = options.files.front();
-    return options.files.size() == 1 && !name.has_extension() && !fs::is_regular_file(name);
 }
 
 /// Gives it the last profile of the same program on the same card, and takes that one's place.

@@ -82,6 +82,19 @@ Arguments add_program_options(Arguments arguments, RunOptions& options) {
         .after_dashes(options.arguments);
 }
 
+bool names_an_exercise(const RunOptions& options) {
+    const fs::path name = options.files.front();
+    return options.files.size() == 1 && !name.has_extension() && !fs::is_regular_file(name);
+}
+
+void refuse_program_options(const RunOptions& options) {
+    if (!options.nvcc_flags.empty() || !options.arguments.empty() || options.debug || options.rdc ||
+        options.openmp || options.host_races)
+        throw Error(
+            "An exercise is built and run as its checks say, so it takes no flags for nvcc and no "
+            "arguments.");
+}
+
 runner::Recipe recipe_for(const RunOptions& options) {
     if (options.device() == Device::gpu && !runner::gpu().usable()) {
         throw Error(runner::gpu().problem + " Leave out --device gpu to use the simulated device.");

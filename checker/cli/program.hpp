@@ -17,6 +17,11 @@ void choose_device(Setup& setup, const DeviceOptions& options);
 /// The files, the options that say how to build and run them, nvcc's flags, and the words after --.
 Arguments add_program_options(Arguments arguments, RunOptions& options);
 
+/// Whether the command was given an exercise in place of files.
+bool names_an_exercise(const RunOptions& options);
+/// Throws Error for any option that only a user's own program can take.
+void refuse_program_options(const RunOptions& options);
+
 /// These two throw Error for options that cannot go together, or cannot work on the device.
 Setup setup_for(const RunOptions& options);
 runner::Recipe recipe_for(const RunOptions& options);

@@ -128,7 +128,7 @@ int selftest(const SelftestOptions& options) {
     if (options.minutes != 0) {
         // Mixed, so that a machine that runs out of time has tried some of each.
         const auto many = std::ranges::stable_partition(cases, std::not_fn(&Case::is_one_of_many));
-        std::ranges::shuffle(many, std::mt19937(1));
+        std::ranges::shuffle(many, std::mt19937(options.seed));
     }
 
     std::size_t failed = 0, not_run = 0;

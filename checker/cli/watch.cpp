@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/keyboard.hpp"
 #include "cli/learning.hpp"
@@ -56,9 +58,22 @@ private:
     }
 
     void prompt() const {
-        say(fmt::format("\nSave the file to grade it again.   {} hint   {} list   {} quit\n",
-                        terminal_.style.bold("[h]"), terminal_.style.bold("[l]"),
-                        terminal_.style.bold("[q]")));
+        say(fmt::format(
+            "\nSave the file to grade it again.   {} hint   {} step   {} list   {} quit\n",
+            terminal_.style.bold("[h]"), terminal_.style.bold("[s]"), terminal_.style.bold("[l]"),
+            terminal_.style.bold("[q]")));
+    }
+
+    void step_through(const course::Exercise& exercise) const {
+        StepOptions options;
+        options.files = {exercise.name()};
+        options.count = 8;
+        options.html = context_.course().root / "steps.html";
+        try {
+            step(context_, options);
+        } catch (const Error& error) {
+            say(wrapped(error.what(), 0));
+        }
     }
 
     /// Returns false if the learner quits first.
@@ -71,6 +86,11 @@ private:
             if (key == 'h' || key == 'l') {
                 say("\n");
                 key == 'h' ? hint(context_, exercise.name()) : list(context_);
+                prompt();
+            }
+            if (key == 's') {
+                say("\n");
+                step_through(exercise);
                 prompt();
             }
             const std::string now = contents(exercise);

@@ -62,6 +62,13 @@ struct CheckMark {
     Origin origin;
 
     [[nodiscard]] int points() const { return status == Status::passed ? max_points : 0; }
+    /// Its first error that names a thread of a kernel, or null.
+    [[nodiscard]] const Finding* finding_in_kernel() const { return first_in_kernel(findings); }
+    /// Whether `step` can open its failing run at the thread that went wrong.
+    [[nodiscard]] bool can_be_stepped() const {
+        return status == Status::failed && !hidden &&
+               (finding_in_kernel() != nullptr || !origin.kernel.empty());
+    }
     /// The message, or else the first finding's.
     [[nodiscard]] std::string summary() const;
 };

@@ -210,7 +210,7 @@ private:
         return std::nullopt;
     }
 
-    [[nodiscard]] std::vector<Place> places(const Entry& entry) const {
+    [[nodiscard]] std::vector<Place> places(const Entry& entry, bool& has_unknown) const {
         if (const dwarf::Value* constant = entry.find(Attribute::const_value)) {
             std::optional<dwarf::Block> bits = constant->block;
             if (!bits) return {{Place::Kind::constant, 0, constant->number}};
@@ -225,18 +225,21 @@ private:
                                            : dwarf::read_location_list(module_, location->number)) {
             if (const std::optional<Place> known = place(stay.expression))
                 found.emplace_back(*known).range = {stay.first, stay.end};
+            else
+                has_unknown = true;
         }
         return found;
     }
 
     DebugVariable variable(const Entry& entry) {
         const Entry& declared = declaration_of(entry);
-        return {.name = name_of(declared),
-                .type = type_of(declared),
-                .file = static_cast<std::uint32_t>(declared.number(Attribute::file)),
-                .line = static_cast<std::uint32_t>(declared.number(Attribute::line)),
-                .is_parameter = entry.tag == Tag::parameter,
-                .places = places(entry)};
+        DebugVariable made{.name = name_of(declared),
+                           .type = type_of(declared),
+                           .file = static_cast<std::uint32_t>(declared.number(Attribute::file)),
+                           .line = static_cast<std::uint32_t>(declared.number(Attribute::line)),
+                           .is_parameter = entry.tag == Tag::parameter};
+        made.places = places(entry, made.has_unknown_places);
+        return made;
     }
 
     DebugScope scope(const Entry& entry, CodeRange range) {

@@ -43,6 +43,8 @@ struct DebugVariable {
     /// follow the order of the text, not of execution, so after a jump the register that was
     /// written last is a surer guide than they are.
     std::vector<Place> places;
+    /// Some of its places are not understood, and have been left out.
+    bool has_unknown_places = false;
 
     /// Null if it is not known there.
     [[nodiscard]] const Place* place_at(std::uint32_t instruction) const;

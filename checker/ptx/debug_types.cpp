@@ -52,7 +52,9 @@ Part DebugTypes::part_at(TypeId type, std::uint64_t offset) const {
             part.type = whole.target;
             continue;
         }
-        if (whole.kind != DebugType::Kind::structure) return part;
+        if (whole.kind != DebugType::Kind::structure || whole.name == "__half" ||
+            whole.name == "__nv_bfloat16")
+            return part;
         // A later member may lie in the padding at the end of a base class.
         const auto member = std::find_if(
             whole.members.rbegin(), whole.members.rend(),

@@ -50,7 +50,7 @@ struct DebugType {
     std::vector<std::pair<std::string, std::int64_t>> enumerators;
 };
 
-/// A number, pointer, bit-field or union within a variable.
+/// A number, half, pointer, bit-field or union within a variable.
 struct Part {
     /// What follows the variable's name: ".tag[1]". Empty if the part is the whole.
     std::string path;

@@ -14,6 +14,7 @@
 #include "record/kernel_profile.hpp"
 #include "record/record.hpp"
 #include "record/setup.hpp"
+#include "record/steps.hpp"
 
 namespace warpschool::wire {
 
@@ -27,7 +28,8 @@ void fields(auto& io, Is<Location> auto& v) {
     io(v.file, v.line, v.label, v.callers, v.frames, v.provided);
 }
 void fields(auto& io, Is<Finding> auto& v) {
-    io(v.kind, v.severity, v.message, v.locations, v.count, v.fix, v.cause);
+    io(v.kind, v.severity, v.message, v.locations, v.count, v.fix, v.cause, v.operation,
+       v.witnesses);
 }
 void fields(auto& io, Is<HeapUse> auto& v) {
     io(v.location, v.blocks, v.bytes, v.peak_bytes, v.lost_bytes);
@@ -112,12 +114,26 @@ void fields(auto& io, Is<Setup> auto& v) {
     io(v.seed, v.profile, v.failing_calls, v.order, v.pace, v.cost_scale, v.instruction_limit,
        v.enforce_stack_limit, v.modelling, v.measure, v.heap_watched_at, v.ptx_files, v.ptxas_logs,
        v.unoptimised_ptx_files, v.notes_suspects, v.own_sources, v.inputs, v.card, v.turns,
-       v.question, v.attended, v.backwards, v.runs_every_block);
+       v.question, v.attended, v.backwards, v.runs_every_block, v.stepping);
+}
+void fields(auto& io, Is<steps::Scope> auto& v) {
+    io(v.parent, v.function, v.called_at);
+}
+void fields(auto& io, Is<steps::Variable> auto& v) {
+    io(v.name, v.type_name, v.type, v.scope, v.hidden);
+}
+void fields(auto& io, Is<steps::Array> auto& v) {
+    io(v.name, v.shared, v.address, v.bytes, v.cell, v.columns);
+}
+void fields(auto& io, Is<steps::Recording> auto& v) {
+    io(v.lines, v.scopes, v.variables, v.arrays, v.calls, v.steps, v.events, v.rows, v.first,
+       v.interest, v.cut_short, v.stack_limit);
 }
 
 template <class T>
 concept Raw = std::is_arithmetic_v<T> || Is<T, Dim3> || Is<T, Counters> || Is<T, DeviceProfile> ||
-    Is<T, decltype(KernelProfile::busy)>;
+    Is<T, decltype(KernelProfile::busy)> || Is<T, Witness> || Is<T, steps::Request> ||
+    Is<T, steps::Type> || Is<T, steps::Call> || Is<T, steps::Step> || Is<T, steps::Event>;
 
 constexpr auto last(FindingKind /*type*/) {
     return last_finding_kind;

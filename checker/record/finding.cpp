@@ -137,6 +137,14 @@ void fold_into(std::vector<Finding>& findings, Finding finding) {
     findings.insert(effect, std::move(finding));
 }
 
+const Finding* first_in_kernel(const std::vector<Finding>& findings) {
+    const auto found = std::ranges::find_if(findings, [](const Finding& finding) {
+        return finding.severity == Severity::error && finding.operation >= 0 &&
+               !finding.witnesses.empty();
+    });
+    return found == findings.end() ? nullptr : &*found;
+}
+
 bool has_error(const std::vector<Finding>& findings) {
     return std::any_of(findings.begin(), findings.end(),
                        [](const Finding& finding) { return finding.severity == Severity::error; });

@@ -98,6 +98,14 @@ struct Location {
 
 Location labelled(Location location, std::string label);
 
+/// A thread of a launch that a finding names, and the line that it was on.
+struct Witness {
+    /// Counted through the grid, with a whole number of warps for each block.
+    std::uint32_t thread = 0, line = 0;
+
+    bool operator==(const Witness&) const = default;
+};
+
 /// One mistake. The lesson that teaches it follows from its cause, or else its kind.
 struct Finding {
     FindingKind kind = FindingKind::crash;
@@ -111,6 +119,9 @@ struct Finding {
     /// What fixes this case, where the usual fix for its kind would mislead.
     std::string fix;
     CauseKind cause = CauseKind::unknown;
+    /// For a mistake within a kernel: its operation in the trace, and the threads of its locations.
+    std::int32_t operation = -1;
+    std::vector<Witness> witnesses;
 
     bool operator==(const Finding&) const = default;
 };
@@ -129,6 +140,8 @@ bool same_mistake(const Finding& a, const Finding& b);
 /// Appends `finding`, or adds its count to an earlier one for the same mistake.
 void fold_into(std::vector<Finding>& findings, Finding finding);
 
+/// The first error that names a thread of a launch, or null.
+const Finding* first_in_kernel(const std::vector<Finding>& findings);
 bool has_error(const std::vector<Finding>& findings);
 bool has_error(const std::vector<Finding>& findings, FindingKind kind);
 

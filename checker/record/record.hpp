@@ -11,6 +11,10 @@
 
 namespace warpschool {
 
+namespace steps {
+struct Recording;
+}
+
 enum class Device : std::uint8_t { sim, gpu };
 
 constexpr std::string_view name_of(Device device) {
@@ -81,6 +85,8 @@ struct Record {
     Location exited_at;
     /// The answer to Setup::question.
     std::vector<inquiry::Clue> clues;
+    /// The answer to Setup::stepping.
+    std::shared_ptr<steps::Recording> steps;
 };
 
 }  // namespace warpschool

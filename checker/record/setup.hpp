@@ -10,6 +10,10 @@
 
 namespace warpschool {
 
+namespace steps {
+struct Request;
+}
+
 constexpr Dim3 as_dim3(const std::array<std::uint32_t, 3>& extents) {
     return {extents[0], extents[1], extents[2]};
 }
@@ -114,6 +118,8 @@ struct Setup {
     bool backwards = false;
     /// With Modelling::sampled: no block is left out, however costly the launch.
     bool runs_every_block = false;
+    /// A block to record. The program then ends as soon as that has.
+    std::shared_ptr<steps::Request> stepping;
 };
 
 }  // namespace warpschool

@@ -17,6 +17,7 @@ enum class Tag : std::uint8_t {
     clock,
     place,
     clue,
+    steps,
     image,
     status,
     exit
@@ -84,7 +85,7 @@ bool ids_are_indices(const Record& record) {
         sound &= may_name(clue.operation, trace.operations) &&
                  may_name(clue.place.allocation, trace.allocations);
     }
-    return sound;
+    return sound && (record.steps == nullptr || steps::is_sound(*record.steps));
 }
 
 }  // namespace
@@ -123,6 +124,9 @@ std::string message(const Finding& finding) {
 }
 std::string message(const inquiry::Clue& clue) {
     return framed(Tag::clue, clue);
+}
+std::string message(const steps::Recording& recording) {
+    return framed(Tag::steps, recording);
 }
 std::string exit_message(const Location& place) {
     return framed(Tag::exit, place);
@@ -190,6 +194,9 @@ void Receiver::apply(std::string_view message) {
         case Tag::clue:
             if (record_.clues.size() < most_clues) record_.clues.push_back(in.get<inquiry::Clue>());
             return;
+        case Tag::steps:
+            record_.steps = std::make_shared<steps::Recording>(in.get<steps::Recording>());
+            return;
         case Tag::image: {
             Image image;
             in(image.path, image.base, image.begin, image.end);
@@ -216,6 +223,7 @@ Record Receiver::finish() {
         record_.failure_causes.clear();
         record_.clock_reads.clear();
         record_.clues.clear();
+        record_.steps.reset();
     }
     return std::move(record_);
 }

@@ -46,6 +46,7 @@ std::string message(const ClockRead& read);
 /// Repeats are folded on arrival, so a message carries only the count since the last.
 std::string message(const Finding& finding);
 std::string message(const inquiry::Clue& clue);
+std::string message(const steps::Recording& recording);
 std::string exit_message(const Location& place);
 
 /// Under `exec`, where the checker is not the program's parent.

@@ -62,7 +62,7 @@ std::pair<Record, Finished> run_once(const BuiltProgram& program, const RunPlan&
         .arguments = how.tool,
         .environment = environment_for(program, how),
         .inherits_environment = how.interactive,
-        .inherits_streams = how.interactive && how.tool.empty(),
+        .inherits_streams = how.interactive && !how.quiet && how.tool.empty(),
         .directory = folder ? folder->path() : fs::path(),
         .limits = how.limits,
         .confinement = {.sandbox = program.sandbox,

@@ -19,10 +19,11 @@ struct RunPlan {
     /// Whether the program has the user's terminal, folder and environment. Otherwise it has an
     /// empty folder and `input`, and its output is captured.
     bool interactive = false;
+    /// An interactive program has `input` in place of the terminal, and its output is captured.
+    bool quiet = false;
     std::vector<std::string> input;
     ResourceLimits limits;
-    /// A tool to run it under, with the tool's own arguments. An interactive program then has
-    /// `input` in place of the terminal, and its output is captured.
+    /// A tool to run it under, with the tool's own arguments. It is then `quiet`.
     std::vector<std::string> tool;
 };
 

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "record/kernel_profile.hpp"
+#include "record/steps.hpp"
 #include "runner/toolchain.hpp"
 
 namespace warpschool::runner {
@@ -116,6 +117,9 @@ void Symbols::locate(Record& record) {
         locations.push_back(&annotation.location);
     for (inquiry::Clue& clue : record.clues) locations.push_back(&clue.location);
     for (ClockRead& read : record.clock_reads) locations.push_back(&read.location);
+    if (record.steps != nullptr) {
+        for (Location& line : record.steps->lines) locations.push_back(&line);
+    }
     locations.push_back(&record.exited_at);
     look_up(locations);
     for (Location* location : locations) locate(*location);

@@ -41,7 +41,13 @@ Launch::Launch(Program& program, const Kernel& kernel, LaunchConfig config, cons
         if (!parts_->is_sampled || add_check == add_bounds_check || add_check == add_halts_check)
             add_check(grid, parts_->reporter);
     }
-    if (history == nullptr) {
+    if (const std::optional<Dim3> block = grid.config.only_block) {
+        const Dim3 each = grid.config.cluster_shape(), all = grid.config.clusters();
+        const std::uint64_t number =
+            (std::uint64_t{block->z / each.z} * all.y + block->y / each.y) * all.x +
+            block->x / each.x;
+        parts_->blocks = std::make_unique<BlockScheduler>(grid, number, number + 1);
+    } else if (history == nullptr) {
         parts_->blocks = std::make_unique<BlockScheduler>(grid, 0, grid.config.clusters().count());
     } else {
         parts_->sampler = std::make_unique<Sampler>(grid, *history);

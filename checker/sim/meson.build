@@ -41,6 +41,11 @@ sim_parts = {
     'measure/profile/scheduling.cpp', 'measure/profile/special_units.cpp', 'measure/profile/steering.cpp',
     'measure/profile/translation.cpp', 'measure/profile/value_facts.cpp',
   ), 'optimization=' + get_option('optimization')],
+  'steps': [files(
+    'measure/steps/access_steps.cpp', 'measure/steps/recorded_arrays.cpp',
+    'measure/steps/routine_variables.cpp', 'measure/steps/step_log.cpp',
+    'measure/steps/step_recorder.cpp',
+  ), 'optimization=' + get_option('optimization')],
   'observers': [files(
     'launch.cpp', 'rehearsal.cpp', 'checks/bounds.cpp', 'checks/divergence.cpp',
     'checks/early_returns.cpp', 'checks/halts.cpp', 'checks/ignored_pitch.cpp',

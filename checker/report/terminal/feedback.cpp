@@ -244,8 +244,12 @@ std::string feedback(const Terminal& terminal, const Marks& marks) {
     if (marks.status == Status::not_graded && !marks.cut_short)
         text += "\nThis is a limit of the checker, and says nothing about your answer.\n";
     if (marks.status == Status::failed) {
+        const std::string stem = marks.name.substr(marks.name.find('/') + 1);
         text += fmt::format("\nEdit lessons/{}.cu. Stuck? {} hint {}\n", marks.name,
-                            terminal.command, marks.name.substr(marks.name.find('/') + 1));
+                            terminal.command, stem);
+        if (std::ranges::any_of(marks.checks, &CheckMark::can_be_stepped))
+            text += fmt::format("To watch it go wrong, line by line: {} step {}\n",
+                                terminal.command, stem);
     }
     return text;
 }

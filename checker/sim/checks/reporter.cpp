@@ -20,11 +20,35 @@ void Reporter::report_fault(const Step& step, FindingKind kind, const std::strin
                             const std::string& label, const Location& also,
                             const std::string& fix) {
     // The other line keeps it from folding into a milder finding at the same place.
-    report({kind, step.line(), ~LineId{0}}, [&](Finding& finding) {
+    report({kind, step.line(), ~LineId{0}}, [&, earlier = named_](Finding& finding) {
+        named_ = earlier;
         finding.message = message;
         finding.fix = fix;
         finding.locations = {at(step.line(), label), also};
     });
+}
+
+void Reporter::add_witnesses(Finding& finding) const {
+    // A longer name comes later in the map, so "block 12" wins over "block 1".
+    const auto first_in = [&](const std::string& text) {
+        std::optional<ThreadId> found;
+        std::size_t earliest = text.size();
+        for (const auto& [words, thread] : named_) {
+            if (const std::size_t at = text.find(words); at <= earliest)
+                std::tie(earliest, found) = std::pair(at, thread);
+        }
+        return found;
+    };
+    for (const Location& place : finding.locations) {
+        std::optional<ThreadId> thread = first_in(place.label);
+        if (!thread && finding.witnesses.empty()) thread = first_in(finding.message);
+        if (thread && place.line != 0) finding.witnesses.push_back({*thread, place.line});
+    }
+}
+
+bool Reporter::has_met(FindingKind kind) const {
+    return std::ranges::any_of(entries_,
+                               [&](const Entry& entry) { return entry.key.kind == kind; });
 }
 
 void Reporter::complete(Finding& finding, LineId line) const {
@@ -74,8 +98,13 @@ std::vector<Finding> Reporter::take(bool ended) {
 
 std::string Reporter::name(ThreadId thread) const {
     const std::uint64_t threads = grid_.threads_per_block();
-    return fmt::format("thread {} of block {}", coordinates(thread % threads, grid_.config.block),
-                       coordinates(thread / threads, grid_.config.grid));
+    std::string words =
+        fmt::format("thread {} of block {}", coordinates(thread % threads, grid_.config.block),
+                    coordinates(thread / threads, grid_.config.grid));
+    constexpr std::size_t most_kept = 16;
+    if (named_.size() == most_kept) named_.clear();
+    named_[words] = thread;
+    return words;
 }
 
 }  // namespace warpschool::sim

@@ -47,7 +47,9 @@ public:
         const auto [place, added] = index_.try_emplace(key, entries_.size());
         if (added) {
             entries_.push_back({key, {.kind = key.kind, .severity = key.severity}, make_review()});
+            named_.clear();
             describe(entries_.back().finding);
+            add_witnesses(entries_.back().finding);
         }
         ++entries_[place->second].untaken;
     }
@@ -58,6 +60,8 @@ public:
     /// Whether an error of this kind stands, whose key starts with this line if one is given. For
     /// reviews.
     [[nodiscard]] bool has_error(FindingKind kind, std::optional<LineId> line = {}) const;
+    /// Whether anything of this kind has been reported or suspected.
+    [[nodiscard]] bool has_met(FindingKind kind) const;
     [[nodiscard]] bool is_empty() const { return entries_.empty(); }
     /// Suspicions come only once the launch has `ended`.
     std::vector<Finding> take(bool ended);
@@ -86,11 +90,14 @@ private:
 
     /// Nothing if it does not stand.
     [[nodiscard]] static std::optional<Finding> reviewed(const Entry& entry);
+    /// Matches the threads that `name` has just been asked for with the places that mention them.
+    void add_witnesses(Finding& finding) const;
     void complete(Finding& finding, LineId line) const;
 
     const Grid& grid_;
     std::vector<Entry> entries_;
     std::map<Key, std::size_t> index_;
+    mutable std::map<std::string, ThreadId> named_;
 };
 
 }  // namespace warpschool::sim

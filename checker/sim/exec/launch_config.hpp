@@ -58,6 +58,8 @@ struct LaunchConfig {
     ImagesInReach images;
     /// The blocks in each cluster, which divide the grid.
     std::optional<Dim3> cluster;
+    /// No block is run but this one, with its cluster.
+    std::optional<Dim3> only_block;
 
     [[nodiscard]] Dim3 cluster_shape() const { return cluster.value_or(Dim3{}); }
     [[nodiscard]] Dim3 clusters() const {

@@ -7,6 +7,7 @@
 
 #include "analysis/timeline.hpp"
 #include "base/numbers.hpp"
+#include "record/wire.hpp"
 #include "runtime/simulated/calling_thread.hpp"
 #include "runtime/simulated/cublas/library_work.hpp"
 #include "runtime/simulated/device/reachable_memory.hpp"
@@ -15,6 +16,8 @@
 #include "runtime/simulated/mistakes/wording.hpp"
 #include "runtime/tracing/channel.hpp"
 #include "runtime/tracing/lifetime.hpp"
+#include "sim/checks/reporter.hpp"
+#include "sim/measure/steps/step_recorder.hpp"
 
 namespace warpschool::runtime {
 namespace {
@@ -67,6 +70,11 @@ std::vector<Location> cut_short(Family& launch) {
             places.push_back(labelled(finding.locations.front(), "a kernel was running here"));
     }
     return places;
+}
+
+sim::StepRecorder& add_step_recorder(sim::Launch& launch, const steps::Request& request) {
+    return launch.grid().observers.add<sim::StepRecorder>(
+        launch.grid(), request, [&] { return launch.reporter().has_met(request.finding); });
 }
 
 }  // namespace
@@ -171,11 +179,14 @@ TurnOutcome Executor::advance_kernel(Id id, Queued& queued, const KernelWork& wo
         config.stack_limit = queued.stack_bytes;
         config.images = {&device_.images.objects, id};
         if (investigator_) investigator_->before_launch(id, config);
+        const bool is_stepped = setup_.stepping != nullptr && setup_.stepping->operation == id;
+        if (is_stepped && setup_.stepping->alone) config.only_block = setup_.stepping->block;
         queued.launch = std::make_unique<sim::Launch>(
             device_.modules.program(), *work.kernel, std::move(config), setup_,
             device_.settings.buffers, profiler_.history_for(tracer_.operation(id), work));
         queued.family = std::make_unique<Family>(device_, setup_, *queued.launch);
         if (investigator_) investigator_->launched(id, *queued.launch);
+        if (is_stepped) queued.recorder = &add_step_recorder(*queued.launch, *setup_.stepping);
     }
     Family& launch = *queued.family;
     progress_.turn_begins(queued.progress, tracer_.operation(id), *queued.launch,
@@ -183,9 +194,10 @@ TurnOutcome Executor::advance_kernel(Id id, Queued& queued, const KernelWork& wo
     tracing::begin_kernel_turn();
     const sim::Progress progress = launch.advance(turn_length);
     progress_.turn_ends(queued.progress);
+    const bool over = progress == sim::Progress::finished || progress == sim::Progress::faulted;
+    if (queued.recorder != nullptr && (over || queued.recorder->is_done())) end_with_steps(queued);
     collect_reports(id, launch);
     if (tracing::end_kernel_turn()) end_by_signal(launch);
-    const bool over = progress == sim::Progress::finished || progress == sim::Progress::faulted;
     if (!over) end_if_hopeless(id, queued);
     sim::Footprint footprint;
     if (over || finders_.follows_closely(id)) footprint = launch.footprint();
@@ -218,6 +230,7 @@ void Executor::collect_reports(Id operation, Family& launch) {
         std::fputs(failed.c_str(), stderr);
     }
     for (Finding& finding : launch.take_findings()) {
+        finding.operation = operation;
         add_graph_launch(finding.locations, tracer_.trace(), operation);
         tracing::report(finding);
     }
@@ -225,6 +238,11 @@ void Executor::collect_reports(Id operation, Family& launch) {
     print_output();
     tracing::end_program(launch.fault() == sim::Fault::endless ? timeout_exit_code
                                                                : tracing::unsupported_exit_code);
+}
+
+void Executor::end_with_steps(const Queued& queued) {
+    tracing::send(wire::message(queued.recorder->take()));
+    tracing::end_program(0);
 }
 
 void Executor::end_if_hopeless(Id operation, Queued& queued) {
@@ -314,6 +332,7 @@ void Executor::call_back(Id operation, Lock& lock) {
 }
 
 void Executor::deadlocked(Id operation) {
+    if (queued_.at(operation).recorder != nullptr) end_with_steps(queued_.at(operation));
     if (const auto& launch = queued_.at(operation).family) {
         launch->abandon();
         return collect_reports(operation, *launch);

@@ -12,6 +12,10 @@
 #include "runtime/simulated/mistakes/finders.hpp"
 #include "runtime/simulated/queue/work_queue.hpp"
 
+namespace warpschool::sim {
+class StepRecorder;
+}
+
 namespace warpschool::runtime {
 
 class Investigator;
@@ -42,6 +46,8 @@ private:
         std::unique_ptr<sim::Launch> launch;
         std::unique_ptr<Family> family;
         ProgressLine::Account progress;
+        /// If a block of it is being recorded.
+        sim::StepRecorder* recorder = nullptr;
     };
 
     TurnOutcome advance(Id operation) override;
@@ -51,6 +57,7 @@ private:
     TurnOutcome advance_kernel(Id operation, Queued& queued, const KernelWork& work);
     void run_library(Id operation, const LibraryWork& work);
     void collect_reports(Id operation, Family& launch);
+    [[noreturn]] static void end_with_steps(const Queued& queued);
     void end_if_hopeless(Id operation, Queued& queued);
     [[noreturn]] void end_by_signal(Family& launch);
     void note_spans(Operation& operation, const sim::Footprint& footprint);
