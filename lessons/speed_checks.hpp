@@ -1,6 +1,8 @@
 // Shared by the checks of exercises that are graded on speed.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "grading/speed.hpp"
@@ -49,7 +51,10 @@ inline Trial advised(Trial trial, const std::string& advice, const std::vector<s
 /// Whether the two hold the same values, in any order.
 template <class T>
 bool is_shuffle_of(std::vector<T> one, std::vector<T> other) {
-    const auto by_bits = [](const T& a, const T& b) { return std::memcmp(&a, &b, sizeof(T)) < 0; };
+    const auto by_bits = [](const T& a, const T& b) {
+        using Bytes = std::array<unsigned char, sizeof(T)>;
+        return std::bit_cast<Bytes>(a) < std::bit_cast<Bytes>(b);
+    };
     std::ranges::sort(one, by_bits);
     std::ranges::sort(other, by_bits);
     return one == other;

@@ -73,6 +73,7 @@ std::optional<FirstRun> first_run_of_files(Context& context, const StepOptions& 
     const runner::Built built = build_with_progress(recipe, options);
     if (!built.program) {
         std::vector<runner::SourceFile> sources;
+        sources.reserve(recipe.files.size());
         for (const runner::StagedFile& file : recipe.files) sources.push_back(file.source);
         say_on_stderr(
             report::findings_text(context.terminal(STDERR_FILENO), {built.failure}, sources));

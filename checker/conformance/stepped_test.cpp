@@ -33,7 +33,8 @@ Sightings on_gpu(const fs::path& folder) {
     return seen;
 }
 
-void add_sightings(const Json& steps, const std::vector<std::string_view>& source, int thread, Sightings& seen) {
+void add_sightings(const Json& steps, const std::vector<std::string_view>& source, int thread,
+                   Sightings& seen) {
     constexpr std::string_view marker = "  // look: ";
     std::map<int, std::map<std::string, Json>> by_call;
     for (const Json& step : steps) {
@@ -44,15 +45,18 @@ void add_sightings(const Json& steps, const std::vector<std::string_view>& sourc
         const std::string_view code = source.at(step["line"].get<std::size_t>() - 1);
         if (const std::size_t at = code.find(marker); at != std::string::npos) {
             for (const std::string_view name : split(code.substr(at + marker.size()), ' ')) {
-                const std::string key = std::to_string(thread) + " " + step["line"].dump() + " " + std::string(name);
+                const std::string key =
+                    std::to_string(thread) + " " + step["line"].dump() + " " + std::string(name);
                 const std::string variable = replaced(name, "-in", "");
                 REQUIRE_MESSAGE(held.contains(variable), key);
                 seen[key].push_back(number_in(held[variable]));
             }
         }
-        for (const auto& [name, values] : step["values"].items()) held[name] = values[lane - lanes.begin()];
+        for (const auto& [name, values] : step["values"].items())
+            held[name] = values[lane - lanes.begin()];
         for (const auto& [call, set] : step["callers"].items()) {
-            for (const auto& [name, values] : set.items()) by_call[std::stoi(call)][name] = values[lane - lanes.begin()];
+            for (const auto& [name, values] : set.items())
+                by_call[std::stoi(call)][name] = values[lane - lanes.begin()];
         }
     }
 }
@@ -65,7 +69,10 @@ TEST_CASE("step shows the values that cuda-gdb showed") {
     const TempDir scratch;
     Sightings simulated;
     for (int launch = 1; launch <= 10; ++launch) {
-        const runner::Finished ran = testing::run_product({"step", "kernels.cu", "--launch", std::to_string(launch), "--json", scratch / "s.json"}, folder);
+        const runner::Finished ran =
+            testing::run_product({"step", "kernels.cu", "--launch", std::to_string(launch),
+                                  "--json", scratch / "s.json"},
+                                 folder);
         REQUIRE_MESSAGE(ran.succeeded(), ran.err);
         const Json steps = Json::parse(read_file(scratch / "s.json"))["steps"];
         for (const int thread : {5, 38}) add_sightings(steps, lines_of(source), thread, simulated);

@@ -13,8 +13,7 @@ TEST_CASE("a row gives back any lanes' values, of any width") {
     for (int trial = 0; trial < 2000; ++trial) {
         const unsigned width = 1U << random() % 4;
         const std::uint32_t lanes =
-            trial % 3 == 0 ? ~0U
-                           : static_cast<std::uint32_t>(random() & random()) | 1U << random() % 32;
+            trial % 3 == 0 ? ~0U : static_cast<std::uint32_t>(random()) | 1U << random() % 32;
         const std::uint64_t first = random(), difference = random() % 9 - 4;
         Values values{}, expected{}, got{};
         for (unsigned lane = 0; lane < 32; ++lane) {

@@ -19,8 +19,9 @@ std::string coordinates(std::uint64_t index, const Dim3& shape) {
 void Reporter::report_fault(const Step& step, FindingKind kind, const std::string& message,
                             const std::string& label, const Location& also,
                             const std::string& fix) {
+    const auto earlier = named_;
     // The other line keeps it from folding into a milder finding at the same place.
-    report({kind, step.line(), ~LineId{0}}, [&, earlier = named_](Finding& finding) {
+    report({kind, step.line(), ~LineId{0}}, [&](Finding& finding) {
         named_ = earlier;
         finding.message = message;
         finding.fix = fix;
