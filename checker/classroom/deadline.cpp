@@ -116,7 +116,7 @@ std::optional<WrittenTime> parse_time(std::string_view text) {
     return time;
 }
 
-Deadline::Deadline(std::string_view text) {
+Deadline::Deadline(std::string_view text, const Deadline* zone_from) {
     const auto due = parse_date_and_time(text, {.tm_sec = 59, .tm_min = 59, .tm_hour = 23});
     if (!due || due->zone.find_first_of("0123456789:") == 0) {
         throw Error(
@@ -124,6 +124,18 @@ Deadline::Deadline(std::string_view text) {
             "America/New_York\"");
     }
     due_ = *due;
+    if (!has_zone() && zone_from != nullptr) due_.zone = zone_from->due_.zone;
+    find_offset();
+}
+
+Deadline Deadline::later_by(std::time_t seconds) const {
+    Deadline later = *this;
+    later.due_.clock += seconds;
+    later.find_offset();
+    return later;
+}
+
+void Deadline::find_offset() {
     const auto offset = has_zone() ? offset_of(due_) : offset_on_this_machine(due_.clock);
     if (!offset) {
         throw Error(fmt::format(
@@ -134,9 +146,13 @@ Deadline::Deadline(std::string_view text) {
     offset_ = *offset;
 }
 
-bool Deadline::is_missed_by(const WrittenTime& time) const {
-    if (time.zone.empty() || (time.local && !has_zone())) return time.clock > due_.clock;
-    return time.clock - offset_of(time, offset_).value_or(offset_) > due_.clock - offset_;
+std::time_t Deadline::seconds_until(const WrittenTime& time) const {
+    if (time.zone.empty() || (time.local && !has_zone())) return time.clock - due_.clock;
+    return time.clock - offset_of(time, offset_).value_or(offset_) - (due_.clock - offset_);
+}
+
+std::string Deadline::clock_text() const {
+    return text().substr(0, std::strlen("2027-01-14 23:59")) + (has_zone() ? " " : "") + due_.zone;
 }
 
 std::string Deadline::text() const {

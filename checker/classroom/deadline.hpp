@@ -27,18 +27,33 @@ class Deadline {
 public:
     /// A date means the end of that day, and a time without seconds the end of that minute. Throws
     /// Error with the end of a sentence that starts with the key.
-    explicit Deadline(std::string_view text);
+    explicit Deadline(std::string_view text, const Deadline* zone_from = nullptr);
 
-    /// A time with no zone is taken to be in the deadline's.
-    [[nodiscard]] bool is_missed_by(const WrittenTime& time) const;
+    /// Negative for a time before it. One with no zone is taken to be in the deadline's.
+    [[nodiscard]] std::time_t seconds_until(const WrittenTime& time) const;
+    [[nodiscard]] bool is_before(const Deadline& other) const {
+        return due_.clock - offset_ < other.due_.clock - other.offset_;
+    }
+    /// By its own clock, so that a day later is the same time of day.
+    [[nodiscard]] Deadline later_by(std::time_t seconds) const;
     [[nodiscard]] bool has_zone() const { return !due_.zone.empty(); }
     /// "2027-01-14 23:59:59 -05:00", in this machine's zone if it has none.
     [[nodiscard]] std::string text() const;
+    /// "2027-01-14 23:59", with the zone as it was written.
+    [[nodiscard]] std::string clock_text() const;
 
 private:
+    void find_offset();
+
     WrittenTime due_;
     /// Seconds east of UTC.
     long offset_ = 0;
+};
+
+/// One student's later deadline.
+struct Extension {
+    Deadline due;
+    std::string reason;
 };
 
 }  // namespace warpschool::classroom

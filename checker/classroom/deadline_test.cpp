@@ -23,17 +23,17 @@ TEST_CASE_FIXTURE(TestCourse, "`due` is read in each form, and the same in any m
         }
         write_file(scratch / "grading.toml", "format = 1\ndue = 2027-01-14");
         const Deadline day = *load_settings(course, scratch / "grading.toml", {}).due;
-        CHECK(!day.is_missed_by(*parse_time("Thursday, 14 January 2027, 11:59 PM")));
-        CHECK(day.is_missed_by(*parse_time("Friday, January 15, 2027, 12:00 AM")));
+        CHECK(day.seconds_until(*parse_time("Thursday, 14 January 2027, 11:59 PM")) <= 0);
+        CHECK(day.seconds_until(*parse_time("Friday, January 15, 2027, 12:00 AM")) > 0);
 
         const Deadline zoned("2027-01-14 23:59 -05:00");
         for (const char* in_time :
              {"2027-01-14 23:59:59", "2027-01-15 04:59:59 Z", "2027-01-14 22:59 CST"})
-            CHECK(!zoned.is_missed_by(*parse_time(in_time)));
+            CHECK(zoned.seconds_until(*parse_time(in_time)) <= 0);
         for (const char* late : {"2027-01-15 00:00:00", "2027-01-14 21:00:00 -08:00"})
-            CHECK(zoned.is_missed_by(*parse_time(late)));
-        CHECK(
-            !Deadline("2027-01-14 23:59 +08:00").is_missed_by(*parse_time("2027-01-14 23:00 CST")));
+            CHECK(zoned.seconds_until(*parse_time(late)) > 0);
+        CHECK(Deadline("2027-01-14 23:59 +08:00")
+                  .seconds_until(*parse_time("2027-01-14 23:00 CST")) <= 0);
     }
 }
 

@@ -40,20 +40,29 @@ std::string description(const std::string& path, const std::string& contents) {
 
 }  // namespace
 
-std::string zipped(const Files& files) {
+std::string ZipWriter::entry(const std::string& path, const std::string& contents) {
     constexpr int made_on_unix = 3 << 8 | 20;
-    std::string body;
-    std::string directory;
-    for (const auto& [path, contents] : files) {
-        const std::string shared = description(path, contents);
-        const std::uint64_t mode = S_IFREG | (contents.starts_with("#!") ? 0755 : 0644);
-        directory += "PK\1\2" + little_endian(made_on_unix, 2) + shared + little_endian(0, 6) +
-                     little_endian(mode << 16, 4) + little_endian(body.size(), 4) + path;
-        body += "PK\3\4" + shared + path + contents;
-    }
-    const std::string count = little_endian(files.size(), 2);
-    return body + directory + "PK\5\6" + little_endian(0, 4) + count + count +
-           little_endian(directory.size(), 4) + little_endian(body.size(), 4) + little_endian(0, 2);
+    const std::string shared = description(path, contents);
+    const std::uint64_t mode = S_IFREG | (contents.starts_with("#!") ? 0755 : 0644);
+    directory_ += "PK\1\2" + little_endian(made_on_unix, 2) + shared + little_endian(0, 6) +
+                  little_endian(mode << 16, 4) + little_endian(written_, 4) + path;
+    std::string bytes = "PK\3\4" + shared + path + contents;
+    written_ += bytes.size();
+    ++count_;
+    return bytes;
+}
+
+std::string ZipWriter::ending() const {
+    const std::string count = little_endian(count_, 2);
+    return directory_ + "PK\5\6" + little_endian(0, 4) + count + count +
+           little_endian(directory_.size(), 4) + little_endian(written_, 4) + little_endian(0, 2);
+}
+
+std::string zipped(const Files& files) {
+    ZipWriter zip;
+    std::string bytes;
+    for (const auto& [path, contents] : files) bytes += zip.entry(path, contents);
+    return bytes + zip.ending();
 }
 
 }  // namespace warpschool::classroom

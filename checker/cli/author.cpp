@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "classroom/settings.hpp"
 #include "cli/commands.hpp"
 #include "course/scaffold.hpp"
 #include "grading/verify.hpp"
@@ -23,31 +24,51 @@ int measure(Context& context, const VerifyOptions& options) {
     return exit_passed;
 }
 
+std::vector<classroom::Task> tasks_to_verify(const course::Course& course,
+                                             const VerifyOptions& options) {
+    if (!options.settings.empty())
+        return classroom::load_settings(course, options.settings, options.names).tasks;
+    // Settings refuse a damaged lesson, which is for `verify` to tell of.
+    std::vector<classroom::Task> tasks;
+    for (const course::Exercise* exercise : course.select(options.names))
+        tasks.push_back({exercise});
+    return tasks;
+}
+
 }  // namespace
 
 int verify(Context& context, const VerifyOptions& options) {
+    if (options.measure || options.adopt)
+        context.require_own_folder(options.adopt ? "verify --adopt" : "verify --measure");
     if (options.measure) return measure(context, options);
     if (options.adopt && options.names.empty()) throw Error("--adopt needs the exercises' names");
     const report::Style style = context.terminal(STDOUT_FILENO).style;
+    const std::vector<classroom::Task> tasks = tasks_to_verify(context.course(), options);
     const grading::Options how{.device = options.named_device.value_or(Device::sim),
                                .keep_runs = options.outputs_only,
-                               .seed = options.seed};
+                               .seed = options.seed,
+                               .hidden_seed = options.seed + 1};
     int status = exit_passed;
     std::size_t wrong = 0;
     std::size_t unnoticed = 0;
     grading::Verification lines;
     Progress progress;
-    for (const course::Exercise* exercise : context.course().select(options.names)) {
+    for (const classroom::Task& task : tasks) {
+        const course::Exercise* exercise = task.exercise;
         if (options.adopt && exercise->problem.empty())
             write_file(exercise->skeleton(), runner::read_source(exercise->answer()));
         progress.show("Verifying " + exercise->name());
         const grading::Verification result =
-            grading::verify(context.course(), *exercise, how, !options.quick);
+            grading::verify(context.course(), *exercise, how, !options.quick, task.hidden_checks);
         progress.clear();
         say(fmt::format(
-            "{}   {}   (solution, skeleton, {} wrong, {} correct)\n", style.bold(exercise->name()),
+            "{}   {}   (solution, skeleton, {} wrong, {} correct{})\n",
+            style.bold(exercise->name()),
             result.problems.empty() ? style.good("verified") : style.bad("NOT VERIFIED"),
-            result.wrong_answers, result.correct_answers));
+            result.wrong_answers, result.correct_answers,
+            task.hidden_checks.empty()
+                ? ""
+                : "; with " + counted(result.hidden_checks, "hidden check")));
         for (const std::string& problem : result.problems) say(wrapped(printable(problem), 2));
         for (const std::string& miss : result.missed) say(wrapped("missed: " + printable(miss), 2));
         for (const std::string& note : result.notes) say(wrapped(printable(note), 2));
@@ -82,9 +103,10 @@ int verify(Context& context, const VerifyOptions& options) {
 }
 
 int new_exercise(Context& context, const std::string& name) {
-    for (const fs::path& file : course::add_exercise(context.course(), name)) {
-        say(fmt::format("wrote {}\n", file.lexically_relative(context.course().root).string()));
-    }
+    context.require_own_folder("new");
+    const course::Course& course = context.course_even_if_empty();
+    for (const fs::path& file : course::add_exercise(course, name))
+        say(fmt::format("wrote {}\n", file.lexically_relative(course.root).string()));
     say(fmt::format("Make them your own, then: {} verify --adopt {}\n",
                     context.terminal(STDOUT_FILENO).command, name));
     return exit_passed;

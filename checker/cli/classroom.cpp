@@ -36,6 +36,14 @@ int submit(Context& context, const ClassroomOptions& options) {
 
 }  // namespace
 
+void say_some(const std::vector<std::string>& lines, std::string_view rest_are_in) {
+    constexpr std::size_t most = 10;
+    for (std::size_t i = 0; i < std::min(lines.size(), most); ++i)
+        say(wrapped(printable(lines[i]), 2, 100));
+    if (lines.size() > most)
+        say(fmt::format("  And {} more, in {}.\n", lines.size() - most, rest_are_in));
+}
+
 void add_classroom_commands(CommandLine& line, Context& context, ClassroomOptions& options) {
     constexpr bool required = true;
     const auto command = [&](const char* group, const char* name, const char* help, auto action) {
@@ -52,8 +60,9 @@ void add_classroom_commands(CommandLine& line, Context& context, ClassroomOption
     command("Learning", "submit", "Pack your answers for upload", submit)
         .texts("NAME", options.names, "Lessons or exercises; all that you have started by default")
         .text("--out", options.out, "The file to write, in place of submission.zip");
-    add_tasks(command("Teaching", "handout", "Write the students' copy of the course", handout)
-                  .text("DIR", options.out, "A new folder", required));
+    add_tasks(
+        command("Teaching", "handout", "Write the students' copy of the course", handout)
+            .text("DIR", options.out, "A new folder, or an earlier handout to add to", required));
     add_tasks(command("Teaching", "grade", "Grade a class", grade)
                   .text("INPUT", options.input,
                         "A folder of students' folders, or an LMS's download", required))
@@ -70,6 +79,9 @@ void add_classroom_commands(CommandLine& line, Context& context, ClassroomOption
         .number("--parts", options.parts, "Split the answers into this many shares")
         .number("--part", options.part, "Grade only this share, counted from 0")
         .flag("--merge", options.merge, "Only write the marks of what has been graded");
+    command("Teaching", "term", "Add up several labs, and list the commonest mistakes", term)
+        .texts("MARKS", options.names, "The folders that grade wrote, in order", required)
+        .text("--out", options.out, "The folder for the totals", required);
     add_tasks(command("Teaching", "gradescope", "Write an autograder for Gradescope", gradescope)
                   .text("ZIP", options.out, "The file to write", required));
 }

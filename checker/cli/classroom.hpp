@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "record/record.hpp"
@@ -35,5 +36,10 @@ void add_classroom_commands(CommandLine& line, Context& context, ClassroomOption
 int handout(Context& context, const ClassroomOptions& options);
 int grade(Context& context, const ClassroomOptions& options);
 int gradescope(Context& context, const ClassroomOptions& options);
+/// Its `names` are folders that `grade` wrote.
+int term(Context& context, const ClassroomOptions& options);
+
+/// Prints the first few, indented, and says where the rest are.
+void say_some(const std::vector<std::string>& lines, std::string_view rest_are_in);
 
 }  // namespace warpschool::cli

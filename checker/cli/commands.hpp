@@ -71,8 +71,17 @@ struct StepOptions : RunOptions {
     std::string html;
 };
 
+struct InitOptions {
+    std::string folder;
+    /// An instructor's own course, which has only the lessons named.
+    bool empty = false;
+    std::vector<std::string> lessons;
+};
+
 struct VerifyOptions {
     std::vector<std::string> names;
+    /// The file that names the hidden checks.
+    std::string settings;
     bool adopt = false;
     /// Leaves out the catalogue.
     bool quick = false;
@@ -103,7 +112,7 @@ int reset(Context& context, const std::string& name);
 int solution(Context& context, const std::string& name);
 int write_report(Context& context, const std::string& file);
 int doctor(Context& context);
-int init(const Context& context, const std::string& folder);
+int init(const Context& context, const InitOptions& options);
 int check(Context& context, const CheckOptions& options);
 int run(Context& context, const RunOptions& options);
 int exec(Context& context, const ExecOptions& options);

@@ -4,6 +4,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/environment.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "runner/toolchain.hpp"
 
@@ -13,6 +14,23 @@ bool is_terminal(int descriptor) {
 }
 
 const course::Course& Context::course() {
+    if (!course_even_if_empty().lessons.empty()) return *course_;
+    throw Error("this course has no lessons yet. `new LESSON/STEM` starts one");
+}
+
+bool Context::is_outside_a_course() const {
+    return course_dir.empty() && !course::find_course_root(fs::current_path());
+}
+
+void Context::require_own_folder(std::string_view command) const {
+    if (!is_outside_a_course()) return;
+    throw Error(fmt::format(
+        "`{}` writes to a course, and this folder is not in one. Go to your course, name it with "
+        "--course DIR, or make one with `init DIR` (`init --empty DIR` to write your own)",
+        command));
+}
+
+const course::Course& Context::course_even_if_empty() {
     if (course_) return *course_;
     const fs::path root =
         course_dir.empty()
@@ -24,8 +42,8 @@ const course::Course& Context::course() {
 report::Terminal Context::terminal(int descriptor) {
     return {
         .style = {.colour = is_terminal(descriptor) && environment_variable("NO_COLOR").empty()},
-        .course = &course(),
-        .command = fs::exists(course().root / "warpschool") ? "./warpschool" : "warpschool"};
+        .course = &course_even_if_empty(),
+        .command = fs::exists(course_->root / "warpschool") ? "./warpschool" : "warpschool"};
 }
 
 void say(std::string_view text) {

@@ -22,8 +22,14 @@ public:
     /// the one that came with the checker.
     std::string course_dir;
 
-    /// Read on first use.
+    /// Read on first use. Throws Error if it has no lessons.
     const course::Course& course();
+    const course::Course& course_even_if_empty();
+    /// Whether there is neither a --course nor one round the current folder.
+    [[nodiscard]] bool is_outside_a_course() const;
+    /// For a command that changes the course. Throws Error outside one, so that the checker's own
+    /// copy is never changed by accident.
+    void require_own_folder(std::string_view command) const;
     /// For text on this descriptor: colour if it is a terminal and NO_COLOR is not set.
     report::Terminal terminal(int descriptor);
 

@@ -8,11 +8,15 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "classroom/bench/examiner.hpp"
 #include "classroom/intake/intake.hpp"
+#include "classroom/intake/people.hpp"
 #include "classroom/marking/confine.hpp"
 #include "classroom/marking/history.hpp"
+#include "classroom/marking/lateness.hpp"
 #include "classroom/marking/slurm.hpp"
 #include "classroom/output/class_page.hpp"
+#include "classroom/output/feedback_archive.hpp"
 #include "classroom/output/folder.hpp"
 #include "classroom/output/grades_json.hpp"
 #include "classroom/output/notes.hpp"
@@ -55,14 +59,6 @@ void protect_inputs(const course::Course& course, const ClassroomOptions& option
         refuse_to_overwrite("--out", fs::path(options.out) / name, inputs);
 }
 
-void say_some(const std::vector<std::string>& lines, std::string_view rest_are_in) {
-    constexpr std::size_t most = 10;
-    for (std::size_t i = 0; i < std::min(lines.size(), most); ++i)
-        say(wrapped(printable(lines[i]), 2, 100));
-    if (lines.size() > most)
-        say(fmt::format("  And {} more, in {}.\n", lines.size() - most, rest_are_in));
-}
-
 /// One run of `grade`.
 class ClassRun {
 public:
@@ -70,12 +66,20 @@ public:
         : course_(course),
           options_(options),
           settings_(load_settings(course, options.settings, options.names)) {
+        for (const Task& task : settings_.tasks) {
+            if (task.speed && device_ == Device::gpu)
+                throw task.speed->entry.error("speed",
+                                              "needs the simulated device, which models the time");
+        }
         std::optional<Sheet> sheet;
         if (!options.sheet.empty()) sheet = load_sheet(options.sheet, options.column);
         roster_ = take_in(options.input, !options.gradescope.empty(), settings_, marker_.answers(),
                           sheet ? &*sheet : nullptr);
         if (sheet) upload_.emplace(std::move(*sheet), roster_);
-        if (settings_.due) deadline_remarks_ = apply_deadline(*settings_.due, roster_);
+        share_group_work(settings_, roster_);
+        apply_exceptions(settings_, roster_);
+        if (settings_.due)
+            deadline_remarks_ = apply_deadline(*settings_.due, roster_, settings_.late);
         overrides_ = load_overrides(out_ / "overrides.toml", course, settings_, roster_);
     }
 
@@ -116,6 +120,10 @@ public:
         if (graded < jobs.size())
             say(fmt::format("Kept the marks of {} from an earlier run.\n",
                             counted(jobs.size() - graded, "answer")));
+        if (!settings_.bench_questions) return;
+        examiner_.prepare(jobs, sandbox, [&](std::size_t done, std::size_t total) {
+            progress.show(fmt::format("[{}/{}] Making questions", done, total));
+        });
     }
 
     /// Gradescope gives 0 to an autograder that it has to stop, whatever that has written. So a
@@ -140,7 +148,17 @@ public:
     }
 
     int write_marks() {
-        Reports reports(out_.path(), course_, settings_, roster_, device_);
+        const std::vector<SameAnswers> same =
+            find_same_answers(settings_, roster_, marker_.answers());
+        Reports reports(out_.path(), course_, settings_, roster_, device_,
+                        !overrides_.bonuses.empty(), same);
+        // What an earlier run wrote would hold earlier marks.
+        for (const char* name : {"upload.csv", "upload-feedback.zip", "questions.html"})
+            fs::remove(out_ / name);
+        std::optional<FeedbackArchive> archive;
+        if (settings_.feedback_archive && roster_.system->feedback_name != nullptr)
+            archive.emplace(out_ / "upload-feedback.zip", course_, settings_, roster_,
+                            upload_ ? &upload_->sheet() : nullptr);
         ClassPage page(settings_);
         History history(out_.state() / "marks");
         std::map<Standing, std::size_t> counts;
@@ -151,6 +169,8 @@ public:
             reports.add(marks);
             page.add(marks);
             if (upload_) upload_->fill(marks, settings_.max_mark());
+            if (upload_ && settings_.feedback_comments) upload_->comment(marks, settings_);
+            if (archive) archive->add(marks);
             ++counts[marks.total.standing];
             if (needs_a_look(marks))
                 notes.push_back(fmt::format("{}: {}. {}", student.label(), marks.total.text(),
@@ -161,9 +181,8 @@ public:
         const std::vector<std::vector<std::string>> remarks = remarks_on_class(history);
         std::vector<std::string> all;
         for (const auto& kind : remarks) all.insert(all.end(), kind.begin(), kind.end());
-        write_file(out_ / "class.html", page.html(all, roster_, upload_ ? &*upload_ : nullptr));
-        // An earlier run's sheet would hold earlier marks.
-        fs::remove(out_ / "upload.csv");
+        write_file(out_ / "class.html",
+                   page.html(all, roster_, upload_ ? &*upload_ : nullptr, same));
         if (upload_) write_file(out_ / "upload.csv", upload_->sheet().cells.bytes());
 
         say(fmt::format("{} graded, {} missing, {} not graded.\n", counts[Standing::graded],
@@ -172,6 +191,11 @@ public:
         if (upload_) say(upload_->summary() + "\n");
         say_some(notes, "grades.csv");
         for (const auto& kind : remarks) say_some(kind, "class.html");
+        if (!same.empty())
+            say(
+                fmt::format("  {} of answers are the same but for comments and layout. class.html "
+                            "lists them.\n",
+                            counted(same.size(), "set")));
         report_changes(history);
         say(printable(
             fmt::format("The marks are in {}: start with class.html.\n", out_.path().string())));
@@ -180,10 +204,22 @@ public:
             say(printable(fmt::format("upload.csv is your sheet with \"{}\" filled in.\n",
                                       sheet.headings()[sheet.column].text)));
         }
+        if (archive) say(wrapped(archive->finish(), 0, 100));
+        write_for_staff();
         return counts[Standing::not_graded] == 0 ? exit_passed : exit_trouble;
     }
 
 private:
+    void write_for_staff() const {
+        if (settings_.bench_questions) {
+            write_file(out_ / "questions.html", examiner_.page(roster_));
+            say("questions.html has the questions for the bench, with their answers.\n");
+        }
+        if (!settings_.similarity_folder) return;
+        write_similarity_folder(out_ / "similarity", settings_, roster_, marker_.answers());
+        say("similarity/ has the answers for JPlag or compare50.\n");
+    }
+
     /// For Gradescope, with the answers that have no verdict yet as not graded.
     void write_results(bool out_of_time) const {
         if (options_.gradescope.empty()) return;
@@ -198,6 +234,15 @@ private:
         std::vector<std::string> strays, advice = deadline_remarks_;
         for (const std::string& stray : roster_.strays)
             strays.push_back(stray + " is in no student's latest submission.");
+        if (settings_.feedback_archive && roster_.system->feedback_name == nullptr)
+            advice.emplace_back(
+                "`feedback_archive` is not written: it needs a download from Moodle or Canvas.");
+        if (settings_.feedback_comments && !(upload_ && upload_->sheet().comment_column)) {
+            advice.emplace_back(
+                "`feedback_comments` are not written: they need a --sheet that is Moodle's "
+                "worksheet, "
+                "with the column \"Feedback comments\".");
+        }
         if (!upload_) return {roster_.remarks, strays, advice};
         const std::string_view again = upload_->sheet().system->on_second_upload;
         if (!history.is_first_run() && !again.empty()) advice.emplace_back(again);
@@ -249,6 +294,7 @@ private:
     const Device device_ = options_.named_device.value_or(Device::sim);
     OutputFolder out_{options_.out, options_.parts != 0};
     const Marker marker_{out_.state(), settings_, device_, !options_.no_sandbox};
+    const Examiner examiner_{out_.state() / "questions", settings_, marker_};
     std::optional<Upload> upload_;
     Roster roster_;
     Overrides overrides_;

@@ -15,9 +15,26 @@ namespace warpschool::cli {
 int handout(Context& context, const ClassroomOptions& options) {
     const auto settings =
         classroom::load_settings(context.course(), options.settings, options.names);
-    classroom::write_handout(context.course(), settings, options.out);
-    say(fmt::format("Wrote {} to {}, and found no solution or hidden check in it.\n",
-                    counted(settings.tasks.size(), "exercise"), printable(options.out)));
+    const classroom::HandoutUpdate update =
+        classroom::write_handout(context.course(), settings, options.out);
+    const std::string exercises = counted(update.exercises, "exercise"),
+                      folder = printable(options.out);
+    say(update.is_update
+            ? fmt::format("Updated {} in {}, which now has {}. No solution or hidden check was "
+                          "found in them.\n",
+                          counted(update.files.written, "file"), folder, exercises)
+            : fmt::format("Wrote {} to {}, and found no solution or hidden check in it.\n",
+                          exercises, folder));
+    for (const std::string& name : update.files.kept)
+        say(fmt::format("Kept your {}. Delete it there to get the newer one.\n", printable(name)));
+    for (const std::string& name : update.new_skeletons) {
+        say(wrapped(
+            fmt::format(
+                "The skeleton of {0} has changed. Students keep their file, and get the new one "
+                "with `./warpschool reset {0}`.",
+                name),
+            0, 100));
+    }
     return exit_passed;
 }
 
@@ -36,6 +53,9 @@ int gradescope(Context& context, const ClassroomOptions& options) {
         fmt::format("Wrote {}. Give the assignment {} points. It holds the solutions, so keep it "
                     "from students.\n",
                     printable(options.out), settings.max_mark()));
+    if (settings.late)
+        say("It applies no late penalty: one is taken off only when you grade Gradescope's "
+            "export.\n");
     return exit_passed;
 }
 

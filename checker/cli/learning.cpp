@@ -29,6 +29,14 @@ std::size_t terminal_columns() {
                                                                            : when_piped;
 }
 
+/// Whether it is the checker's own course, used from outside it.
+bool is_only_borrowed(const fs::path& root) {
+    std::error_code ignored;
+    return fs::equivalent(root, runner::toolchain().course_dir, ignored) &&
+           !fs::equivalent(root, course::find_course_root(fs::current_path()).value_or(""),
+                           ignored);
+}
+
 }  // namespace
 
 std::vector<Marks> grade_with_progress(const std::vector<grading::Attempt>& attempts,
@@ -47,8 +55,9 @@ std::vector<Marks> grade_with_progress(const std::vector<grading::Attempt>& atte
     grading::grade_each(attempts, options, [&](std::size_t index, Marks marks) {
         progress.clear();
         const course::Exercise& exercise = *attempts[index].exercise;
-        if (grading::Timing& timing = marks.timing;
-            !timing.card.empty() && attempts[index].file == exercise.answer())
+        if (grading::Timing& timing = marks.timing; !timing.card.empty() &&
+                                                    attempts[index].file == exercise.answer() &&
+                                                    !is_only_borrowed(exercise.root))
             timing.best = course::best_time(exercise, timing.scenario, timing.microseconds);
         if (each) each(marks);
         all.push_back(std::move(marks));
@@ -137,6 +146,7 @@ int show_next(Context& context) {
 }
 
 int hint(Context& context, const std::string& name) {
+    context.require_own_folder("hint");
     const course::Exercise* exercise = exercise_meant(context.course(), name, at_a_glance);
     say(exercise == nullptr ? finished_text(context.course())
                             : report::hints_text(context.terminal(STDOUT_FILENO), *exercise,
@@ -157,6 +167,7 @@ int explain(const std::string& name) {
 }
 
 int reset(Context& context, const std::string& name) {
+    context.require_own_folder("reset");
     const course::Exercise& exercise = context.course().exercise(name);
     const std::optional<fs::path> copy = course::reset(exercise);
     say(fmt::format("lessons/{}.cu is the skeleton again.\n", exercise.name()));
@@ -170,7 +181,8 @@ int solution(Context& context, const std::string& name) {
     const course::Exercise& exercise = context.course().exercise(name);
     course::require_undamaged(exercise);
     course::Exercise reference = exercise;
-    if (course::is_workspace(exercise.root)) reference.root = runner::toolchain().course_dir;
+    if (!fs::exists(exercise.solution()) && course::is_workspace(exercise.root))
+        reference.root = runner::toolchain().course_dir;
     if (!fs::exists(reference.solution())) throw Error("this copy of the course has no solutions");
 
     const report::Terminal terminal = context.terminal(STDOUT_FILENO);
@@ -187,6 +199,7 @@ int solution(Context& context, const std::string& name) {
 }
 
 int write_report(Context& context, const std::string& file) {
+    if (file.empty()) context.require_own_folder("report");
     const fs::path path = file.empty() ? context.course().root / "report.html" : fs::path(file);
     if (path.extension() != ".html") throw Error("the report needs a name that ends in .html");
     refuse_to_overwrite("the report", path, answers_in(context.course()));

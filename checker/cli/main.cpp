@@ -45,7 +45,7 @@ void add_learning_commands(CommandLine& line, Context& context, std::string& nam
     line.command(group, "watch", "Grade on every save, and move on when it passes",
                  [&] { return watch(context, name); })
         .text("NAME", name, current);
-    line.command(group, "hint", "Show the next of three hints", [&] { return hint(context, name); })
+    line.command(group, "hint", "Show the next hint", [&] { return hint(context, name); })
         .text("NAME", name, current);
     line.command(group, "list", "Show your progress", [&] { return list(context); });
     line.command(group, "report", "Write your progress as a web page",
@@ -63,9 +63,6 @@ void add_learning_commands(CommandLine& line, Context& context, std::string& nam
         .text("NAME", name, "Such as stream-race, occupancy or cudaErrorIllegalAddress");
     line.command("Setting up", "doctor", "Check the toolkit, the compiler and the GPU",
                  [&] { return doctor(context); });
-    line.command("Setting up", "init", "Make a workspace, or bring one up to date",
-                 [&] { return init(context, name); })
-        .text("DIR", name, "Its folder", required);
 }
 
 void add_exec_commands(CommandLine& line, Context& context, ExecOptions& options) {
@@ -105,7 +102,8 @@ int dispatch(std::vector<std::string> words) {
     CommandLine line(
         "A CUDA course that grades itself. With no command, it shows your next exercise.",
         "warpschool " + runner::toolchain().version);
-    line.common().text("--course", context.course_dir, "The folder that holds lessons/");
+    line.common().text("--course", context.course_dir,
+                       "The folder that holds lessons/; by default, the one that you are in");
     std::string name;
 
     CheckOptions checking;
@@ -141,6 +139,13 @@ int dispatch(std::vector<std::string> words) {
     add_step_command(line, context, stepping);
 
     add_learning_commands(line, context, name);
+    InitOptions starting;
+    line.command("Setting up", "init", "Make a workspace or a course, or bring one up to date",
+                 [&] { return init(context, starting); })
+        .text("DIR", starting.folder, "Its folder", required)
+        .flag("--empty", starting.empty, "Start a course of your own, with no lessons")
+        .texts("LESSON", starting.lessons, "With --empty, lessons to take, with their solutions");
+
     ClassroomOptions teaching{.words = words};
     add_classroom_commands(line, context, teaching);
 
@@ -152,6 +157,8 @@ int dispatch(std::vector<std::string> words) {
     line.command("Writing exercises", "verify", "Prove that exercises give the right marks",
                  [&] { return verify(context, verifying); })
         .texts("NAME", verifying.names, names_help)
+        .text("--settings", verifying.settings,
+              "Also verify the hidden checks that this file names")
         .flag("--quick", verifying.quick, "Only the solution and the skeleton")
         .device(verifying.named_device, "Where to run; a GPU grades only the correct answers")
         .flag("--outputs-only", verifying.outputs_only,

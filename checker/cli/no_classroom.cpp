@@ -15,6 +15,10 @@ int handout(Context& context, const ClassroomOptions& options) {
     return grade(context, options);
 }
 
+int term(Context& context, const ClassroomOptions& options) {
+    return grade(context, options);
+}
+
 int gradescope(Context& context, const ClassroomOptions& options) {
     return grade(context, options);
 }

@@ -109,6 +109,7 @@ private:
 }  // namespace
 
 int watch(Context& context, const std::string& name) {
+    context.require_own_folder("watch");
     Watch(context).follow(exercise_meant(context.course(), name, {.skip_untouched = true}));
     return exit_passed;
 }

@@ -80,3 +80,38 @@ TEST_CASE_FIXTURE(testing::SmallCourse, "a wrong value is traced to its line and
     check_told(5, 7, "", "The NaN arose in thread (5, 0) of block 0");
     check_told(6, 17, "wrong-copy", "multiply by sizeof");
 }
+
+TEST_CASE("a marker is no right value unless a thread stored it, and constant loads are counted" *
+          doctest::test_suite("full")) {
+    const testing::SmallCourse course;
+    // The element starts as its marker, which the checks also expect.
+    write_file(course.exercise.checks(), R"(#include "grading/checks.hpp"
+TEST_CASE("equal" * points(1)) {
+    const Run ran = run(Scenario().input("values", std::vector<float>{1, 0, 3}));
+    check_values("values", ran.values<float>("values"), {2, 0, 6}, {.unwritten = 0});
+}
+TEST_CASE("near" * points(1)) {
+    const Run ran = run(Scenario().input("values", std::vector<float>{1, -0.1f}));
+    check_values("values", ran.values<float>("values"), {2, -0.2f}, {.tolerance = 0.2, .unwritten = -0.1});
+}
+TEST_CASE("counted" * points(1)) {
+    const Run ran = run(Scenario().input("values", std::vector<float>(64, 1)));
+    const Counters all = ran.trace().operations.at(1).counters;
+    CHECK(all.constant_load_requests == 2);
+    CHECK(all.constant_load_addresses == 2 * 4);
+}
+)");
+    const std::string right = "__constant__ float twos[4] = {2, 2, 2, 2};\n" +
+                              replaced(course.solution, "*= 2", "*= twos[i % 4]");
+    write_file(course.exercise.answer(), right);
+    const runner::Finished passed = course.warpschool({"check"});
+    CHECK_MESSAGE(passed.succeeded(), passed.out);
+    write_file(course.exercise.answer(), replaced(right, "i < n", "i < n && values[i] > 0"));
+    CHECK(course.warpschool({"check", "--json", "marks.json"}).exit_code == 1);
+    const auto checks =
+        nlohmann::json::parse(read_file(course.root / "marks.json"))["exercises"][0]["checks"];
+    for (const int index : {0, 1})
+        CHECK_MESSAGE(
+            checks[index]["message"].get<std::string>().starts_with("values[1] was never written"),
+            checks[index]["message"]);
+}

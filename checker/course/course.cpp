@@ -16,6 +16,7 @@ namespace warpschool::course {
 namespace {
 
 constexpr const char* manifest_name = "lesson.toml";
+constexpr std::size_t most_hints = 5;
 
 Headings read_headings(const Table& owner) {
     Headings headings;
@@ -81,7 +82,8 @@ Exercise read_exercise(const Table& entry, const fs::path& root, const Lesson& l
     if (!is_plain_name(exercise.stem))
         throw entry.error("name", "may hold only letters, digits, _ and -");
     read_build(entry, exercise);
-    if (exercise.hints.size() != 3) throw entry.error("hints", "must hold three hints");
+    if (exercise.hints.empty() || exercise.hints.size() > most_hints)
+        throw entry.error("hints", fmt::format("must hold from 1 to {} hints", most_hints));
     for (const Exercise& earlier : lesson.exercises) {
         if (earlier.stem == exercise.stem)
             throw entry.error("name", "repeats an earlier exercise's");
@@ -128,6 +130,11 @@ std::set<fs::path> lesson_folders(const fs::path& root) {
         if (fs::exists(folder / manifest_name, ignored)) folders.insert(folder);
     }
     return folders;
+}
+
+bool holds_course(const fs::path& root) {
+    std::error_code ignored;
+    return !lesson_folders(root).empty() || fs::exists(root / "lessons/harness.h", ignored);
 }
 
 /// What the shell completes, such as `lessons/03-x/chunks.cu`, reduced to a name.
@@ -257,14 +264,14 @@ Course load_course(const fs::path& root) {
                 course.root, folder, replaced(error.what(), (course.root / "").string(), "")));
         }
     }
-    if (course.lessons.empty())
+    if (!holds_course(course.root))
         throw Error(fmt::format("there are no lessons in {}", (root / "lessons").string()));
     return course;
 }
 
 std::optional<fs::path> find_course_root(const fs::path& start) {
     for (fs::path folder = fs::absolute(start);; folder = folder.parent_path()) {
-        if (!lesson_folders(folder).empty()) return folder;
+        if (holds_course(folder)) return folder;
         if (folder == folder.root_path()) return std::nullopt;
     }
 }

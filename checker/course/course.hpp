@@ -89,7 +89,7 @@ struct Course {
 };
 
 /// Reads the manifests under `root`. A mistake in one becomes that lesson's `problem`. Throws Error
-/// if there is no lesson.
+/// if it is no course. One that has no lessons yet is known by its `lessons/harness.h`.
 Course load_course(const fs::path& root);
 
 /// Throws the `problem` of a lesson or an exercise, if it has one.

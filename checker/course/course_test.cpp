@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "course/catalogue.hpp"
+#include "course/links.hpp"
 #include "course/scaffold.hpp"
 #include "course/toml.hpp"
 
@@ -127,4 +128,28 @@ TEST_CASE_FIXTURE(SmallCourse, "a new exercise replaces nothing and stays inside
     CHECK_THROWS_AS(add_exercise(course, "../escape"), Error);
     CHECK_FALSE(fs::exists(root / "escape.cu"));
     CHECK_THROWS_AS(add_exercise(course, "lonely"), Error);
+}
+
+TEST_CASE_FIXTURE(SmallCourse, "an exercise has from one to five hints") {
+    const fs::path manifest = root / "lessons/00-start/lesson.toml";
+    for (std::size_t count = 0; count <= 6; ++count) {
+        write_file(manifest,
+                   "format = 1\ntitle = ''\n[[exercise]]\nname = 'add'\ntitle = ''\npoints = "
+                   "1\nhints = [" +
+                       joined(std::vector<std::string>(count, "'a'"), ",") + "]\n");
+        CHECK(contains(load_course(root.path()).lessons.at(0).problem,
+                       ":7: `hints` must hold from 1 to 5") == (count == 0 || count == 6));
+    }
+}
+
+TEST_CASE("a link that leads nowhere becomes its words, and code is left alone") {
+    const auto cleaned = [](std::string_view text) {
+        return without_dead_links(text, "a/page.md",
+                                  [](const std::string& path) { return path == "b/here.md"; });
+    };
+    CHECK(cleaned("See [`x[i]`\nthere](gone.md#top), ![a [b]](c.png).") ==
+          "See `x[i]`\nthere, a [b].");
+    for (const char* text : {"[a](../b/here.md#top) [b](#top) [c](https://x.example/y)",
+                             "`f[i](x)` ] [", "```\n[&](int i) { `\n```\n"})
+        CHECK(cleaned(text) == text);
 }

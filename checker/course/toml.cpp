@@ -119,6 +119,19 @@ std::vector<std::string> Table::texts(std::string_view key) const {
     return texts;
 }
 
+std::vector<std::string> Table::texts_or_bare(std::string_view key) const {
+    const toml::array* array = node_->table->get_as<toml::array>(key);
+    if (array == nullptr) throw error(key, "must be a list in [brackets]");
+    std::vector<std::string> texts;
+    for (const toml::node& item : *array) {
+        if (!item.is_string() && !item.is_integer())
+            throw error(key, "must hold only whole numbers, or text in quotes");
+        texts.emplace_back(item.is_integer() ? std::to_string(item.as_integer()->get())
+                                             : std::string(trimmed(item.as_string()->get())));
+    }
+    return texts;
+}
+
 Table Table::table(std::string_view key) const {
     const toml::table* child = node_->table->get_as<toml::table>(key);
     if (child == nullptr) throw error(key, fmt::format("must be a table: [{}]", key));

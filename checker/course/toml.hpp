@@ -34,6 +34,8 @@ public:
     /// Whole or not.
     [[nodiscard]] double number(std::string_view key, double least, double most) const;
     [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
+    /// A list of what `text_or_bare` takes.
+    [[nodiscard]] std::vector<std::string> texts_or_bare(std::string_view key) const;
     [[nodiscard]] Table table(std::string_view key) const;
     /// Empty if the key is absent.
     [[nodiscard]] std::vector<Table> tables(std::string_view key) const;

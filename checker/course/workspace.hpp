@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "course/copy.hpp"
 #include "course/course.hpp"
 
 namespace warpschool::course {
@@ -21,19 +22,14 @@ double best_time(const Exercise& exercise, const std::string& scenario, double m
 /// Puts the skeleton back. Gives the copy that it kept of the answer, if there was one to keep.
 std::optional<fs::path> reset(const Exercise& exercise);
 
-struct WorkspaceUpdate {
-    std::size_t written = 0;
-    /// Files that the course has a new version of, left alone because the learner changed them.
-    std::vector<std::string> kept;
-};
+/// Writes a learner's workspace or an instructor's own course, or brings one up to date. It
+/// replaces a file only if that is still as an earlier call wrote it.
+CopyUpdate update_workspace(const fs::path& root, const Files& files, bool is_own_course);
 
-/// A file that a workspace has beside the lessons, by its relative path.
-using Extras = std::vector<std::pair<std::string, std::string>>;
-
-/// Makes `root` a learner's copy of the course's lessons, or brings one up to date. It replaces a
-/// file only if that is still as an earlier call wrote it.
-WorkspaceUpdate update_workspace(const Course& course, const fs::path& root, const Extras& extras);
-
+/// Whether `update_workspace` made it, of either kind.
 bool is_workspace(const fs::path& root);
+bool is_own_course(const fs::path& root);
+/// Whether it ever wrote this file there.
+bool was_written(const fs::path& root, const std::string& file);
 
 }  // namespace warpschool::course

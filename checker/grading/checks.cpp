@@ -21,6 +21,13 @@ bool agree(T got, T expected, double tolerance) {
            std::abs(static_cast<double>(got) - wanted) <= tolerance * (1 + std::abs(wanted));
 }
 
+/// A marker such as -0.1 is not the same number as a float and as a double.
+template <class T>
+bool is_marker(T value, double marker) {
+    if constexpr (std::is_floating_point_v<T>) return value == static_cast<T>(marker);
+    return static_cast<double>(value) == marker;
+}
+
 std::string element(const std::string& name, std::size_t index, const Comparison& comparison) {
     const std::size_t columns = comparison.columns;
     if (comparison.is_scalar) return name;
@@ -96,11 +103,22 @@ bool check_values(const std::string& name, const std::vector<T>& got,
     }
     std::size_t wrong = 0;
     std::size_t first = 0;
+    // Elements that are rightly equal to the marker, so that their value proves nothing.
+    std::vector<std::size_t> in_doubt;
     for (std::size_t i = 0; i < got.size(); ++i) {
-        if (!agree(got[i], expected[i], comparison.tolerance) && wrong++ == 0) first = i;
+        if (!agree(got[i], expected[i], comparison.tolerance)) {
+            if (wrong++ == 0) first = i;
+        } else if (comparison.unwritten && is_marker(got[i], *comparison.unwritten)) {
+            in_doubt.push_back(i);
+        }
     }
-    if (wrong == 0) return true;
-    const bool untouched = comparison.unwritten == static_cast<double>(got[first]);
+    if (wrong == 0) {
+        const auto unwritten =
+            Session::current().first_unwritten(bytes_of(got), sizeof(T), in_doubt);
+        if (!unwritten) return true;
+        std::tie(wrong, first) = std::pair(1, *unwritten);
+    }
+    const bool untouched = comparison.unwritten && is_marker(got[first], *comparison.unwritten);
     const std::string example = fmt::format(
         "{} {} and should be {}.", element(name, first, comparison),
         untouched ? "was never written," : fmt::format("is {}", +got[first]), +expected[first]);

@@ -66,7 +66,8 @@ struct Comparison {
     /// If not zero, an element is named by its row and column.
     std::size_t columns = 0;
     /// What `main` filled the array with beforehand. An element that still has it was never
-    /// written.
+    /// written, and is wrong. Where the marker is also a right value, the simulator is asked who
+    /// wrote it.
     std::optional<double> unwritten;
     /// Set by `check_value`.
     bool is_scalar = false;

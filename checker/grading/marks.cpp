@@ -21,7 +21,7 @@ void fields(auto& io, wire::Is<Origin> auto& v) {
 }
 void fields(auto& io, wire::Is<CheckMark> auto& v) {
     io(v.name, v.status, v.max_points, v.held_back, v.hidden, v.on_speed, v.scenario, v.message,
-       v.locations, v.findings, v.output, v.section, v.cause, v.origin);
+       v.locations, v.findings, v.output, v.section, v.cause, v.origin, v.too_slow);
 }
 void fields(auto& io, wire::Is<Sample> auto& v) {
     io(v.check, v.trace, v.cost_scale, v.failed_on_timeline);
@@ -36,6 +36,13 @@ void fields(auto& io, wire::Is<Marks> auto& v) {
     io(v.name, v.status, v.device, v.points, v.max_points, v.untouched, v.cut_short, v.message,
        v.checks, v.compile_warnings, v.clean_run_notes, v.sources, v.sample, v.timing, v.runs,
        v.confirmed_on, v.warning);
+}
+
+bool Marks::is_right_and_timed() const {
+    return !timing.card.empty() && std::ranges::all_of(checks, [](const CheckMark& check) {
+        return check.status == Status::passed || check.too_slow ||
+               (check.on_speed && check.held_back);
+    });
 }
 
 std::string_view name_of(Status status) {

@@ -60,6 +60,8 @@ struct CheckMark {
     std::string section;
     CauseKind cause = CauseKind::unknown;
     Origin origin;
+    /// Whether its results were right, and only their modelled time failed it.
+    bool too_slow = false;
 
     [[nodiscard]] int points() const { return status == Status::passed ? max_points : 0; }
     /// Its first error that names a thread of a kernel, or null.
@@ -127,6 +129,8 @@ struct Marks {
     /// The GPU that also passed it, or a warning about one that did not. Neither changes the mark.
     std::string confirmed_on, warning;
 
+    /// Whether it has a modelled time, and no check failed for anything but that.
+    [[nodiscard]] bool is_right_and_timed() const;
     /// The part of `name` before its slash.
     [[nodiscard]] std::string lesson() const { return name.substr(0, name.find('/')); }
     /// The compiler's warnings and then every check's, with repeats left out.

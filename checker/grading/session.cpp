@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "analysis/calls/call_mistakes.hpp"
@@ -13,6 +14,7 @@
 #include "base/text.hpp"
 #include "grading/related_lines.hpp"
 #include "grading/reporter.hpp"
+#include "grading/value_inquiry.hpp"
 #include "grading/wrong_value.hpp"
 #include "record/kernel_profile.hpp"
 #include "record/wire.hpp"
@@ -328,6 +330,23 @@ std::optional<Record> Session::ask(const Record& record, const inquiry::Question
     return again;
 }
 
+std::optional<std::size_t> Session::first_unwritten(std::string_view bytes,
+                                                    std::size_t element_bytes,
+                                                    const std::vector<std::size_t>& elements) {
+    if (elements.empty() || has_failed()) return std::nullopt;
+    const auto source = runs_.source_of(bytes, element_bytes);
+    if (!source) return std::nullopt;
+    const checks::Run ran{source->record, 1};
+    for (const std::size_t index :
+         std::set{elements.front(), elements[elements.size() / 2], elements.back()}) {
+        if (ValueInquiry(ran, *source->result, source->offset + index * element_bytes,
+                         element_bytes)
+                .was_left_as_provided())
+            return index;
+    }
+    return std::nullopt;
+}
+
 checks::Where Session::reporter_of(std::string_view bytes) {
     const auto source = runs_.source_of(bytes, 1);
     return source ? checks::reported_at(*source->result) : checks::Where();
@@ -466,7 +485,9 @@ void Session::require_simulator() {
 }
 
 void Session::note_timing(Timing timing) {
-    if (has_failed() || check().hidden) return;
+    if (has_failed()) return;
+    check().too_slow = timing.microseconds > timing.target;
+    if (check().hidden) return;
     timing.scenario = latest_.scenario;
     marks_.timing = std::move(timing);
 }

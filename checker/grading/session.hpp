@@ -80,6 +80,10 @@ public:
     /// Repeats a run of this check with a question, which changes no mark. Nothing on a GPU.
     std::optional<Record> ask(const Record& record, const inquiry::Question& question);
     Location located(const Location& location) { return symbols_->located(location); }
+    /// Of these elements of a result, one that only the provided `main` has written. Each question
+    /// is a further run, so only a few are asked about, spread over them all.
+    std::optional<std::size_t> first_unwritten(std::string_view bytes, std::size_t element_bytes,
+                                               const std::vector<std::size_t>& elements);
     /// The learner's line that handed back a result with these bytes.
     checks::Where reporter_of(std::string_view bytes);
     [[nodiscard]] const runner::SourceFile& answer() const { return marks_.sources.front(); }

@@ -49,7 +49,8 @@ bool check_computed_values(const Run& run, const std::string& name,
                            const std::function<T(std::size_t)>& expected,
                            Comparison comparison = {}) {
     const std::vector<T> given = run.values<T>(name);
-    std::vector<T> got(given.size()), wanted(given.size());
+    // What was not computed stands for a right value, and so must not be the marker.
+    std::vector<T> got(given.size(), T(comparison.unwritten == 0.0 ? 1 : 0)), wanted = got;
     std::size_t computed = 0;
     for (const auto& [first, end] : computed_stretches(run, name, sizeof(T))) {
         std::copy(given.data() + first, given.data() + end, got.data() + first);

@@ -79,6 +79,16 @@ std::optional<Writers> ValueInquiry::writers() const {
     return writers;
 }
 
+bool ValueInquiry::was_left_as_provided() const {
+    const std::optional<Writers> found = writers();
+    if (!found || !found->download) return false;
+    const Clue& last = found->last;
+    if (last.place.allocation != found->download->place.allocation) return false;
+    if (last.kind == Clue::Kind::stored) return last.location.provided;
+    return last.kind == Clue::Kind::filled &&
+           ran_.location_of(ran_.trace().operations.at(last.operation)).provided;
+}
+
 std::vector<Clue> ValueInquiry::guards(const Span& place) const {
     return clues({.asks = Asks::guards, .place = place});
 }

@@ -24,6 +24,8 @@ public:
                  std::size_t bytes);
 
     [[nodiscard]] std::optional<Writers> writers() const;
+    /// Whether, on the device, nothing has written it since the provided `main` filled it.
+    [[nodiscard]] bool was_left_as_provided() const;
     /// For each launch, a thread that would have stored to the place but for a branch.
     [[nodiscard]] std::vector<inquiry::Clue> guards(const Span& place) const;
     [[nodiscard]] std::vector<inquiry::Clue> origin(const inquiry::Clue& store,

@@ -45,7 +45,9 @@ std::string unexpected(const course::Answer& answer, const Marks& marks) {
         std::find_if(marks.checks.begin(), marks.checks.end(),
                      [&](const CheckMark& mark) { return mark.name == failure.caught_by; });
     if (check == marks.checks.end())
-        return fmt::format("names \"{}\", and there is no such check.", failure.caught_by);
+        return fmt::format(
+            "names \"{}\", and there is no such check. A hidden one needs --settings.",
+            failure.caught_by);
     if (check->status != Status::failed || check->held_back) {
         return fmt::format("should be caught by \"{}\".{}", failure.caught_by, what_failed(marks));
     }
@@ -179,11 +181,12 @@ void check_terms(const course::Course& course, const course::Exercise& exercise,
     int points = 0;
     std::set<std::string> names;
     std::set<std::string> headings;
+    const bool is_on_speed = std::ranges::any_of(solution.checks, &CheckMark::on_speed);
     for (const CheckMark& check : solution.checks) {
-        points += check.max_points;
+        points += check.hidden ? 0 : check.max_points;
         headings.insert(check.section);
         // Where the skeleton is right but slow, right results can earn nothing.
-        if (check.max_points < 1 && (check.on_speed || !solution.checks.back().on_speed))
+        if (check.max_points < 1 && (check.on_speed || !is_on_speed))
             problems.push_back(fmt::format("\"{}\" has no points.", check.name));
         if (!names.insert(check.name).second)
             problems.push_back(fmt::format("two checks are called \"{}\".", check.name));
@@ -203,7 +206,7 @@ void check_terms(const course::Course& course, const course::Exercise& exercise,
 }  // namespace
 
 Verification verify(const course::Course& course, const course::Exercise& exercise,
-                    const Options& options, bool with_catalogue) {
+                    const Options& options, bool with_catalogue, const fs::path& hidden_checks) {
     if (!exercise.problem.empty()) return {.problems = {exercise.problem}};
     std::vector<course::Answer> answers = course::known_answers(exercise);
     if (!with_catalogue) answers.resize(2);
@@ -218,21 +221,33 @@ Verification verify(const course::Course& course, const course::Exercise& exerci
         if (i > 1 && answers[i].failure) wrong.push_back(answers[i]);
         if (answers[i].failure && options.device == Device::gpu) continue;
         graded.push_back(i);
-        attempts.push_back(
-            {.exercise = &exercise, .file = exercise.solution(), .text = answers[i].source});
+        attempts.push_back({.exercise = &exercise,
+                            .file = exercise.solution(),
+                            .text = answers[i].source,
+                            .hidden_checks = hidden_checks});
     }
 
     std::vector<Marks> correct;
     grade_each(attempts, options, [&](std::size_t attempt, const Marks& marks) {
         const std::size_t index = graded[attempt];
         const course::Answer& answer = answers[index];
-        if (index == 0) check_terms(course, exercise, marks, result.problems);
-        if (!answer.failure && marks.status == Status::passed && (index == 0 || !correct.empty()))
-            correct.push_back(marks);
-        if (const CheckMark* check = first_failure(marks); check != nullptr && answer.failure) {
+        if (index == 0) {
+            check_terms(course, exercise, marks, result.problems);
+            result.hidden_checks =
+                static_cast<int>(std::ranges::count(marks.checks, true, &CheckMark::hidden));
+            if (!hidden_checks.empty() && marks.status == Status::passed &&
+                result.hidden_checks == 0)
+                result.problems.push_back(
+                    fmt::format("{} has no check in it.", hidden_checks.string()));
+        }
+        // A student is shown nothing of a hidden check, so it has no lines to get right.
+        const CheckMark* check = first_failure(marks);
+        if (check != nullptr && !check->hidden && answer.failure) {
             check_reading(course, answer, marks, result.problems);
             if (index > 1) check_lines(answer, *check, exercise.file_name(), result);
         }
+        if (!answer.failure && marks.status == Status::passed && (index == 0 || !correct.empty()))
+            correct.push_back(marks);
         const std::string who = index > 1 ? '"' + answer.name + '"' : answer.name;
         if (!answer.failure) list_notes(who, marks, index == 0 ? result.problems : result.notes);
         result.ladder.add(answer.name, marks);

@@ -11,7 +11,7 @@
 namespace warpschool::grading {
 
 struct Verification {
-    int wrong_answers = 0, correct_answers = 0;
+    int wrong_answers = 0, correct_answers = 0, hidden_checks = 0;
     /// Empty if the exercise's marks can be trusted.
     std::vector<std::string> problems;
     /// Of the wrong answers that were graded: how many have feedback that points at their mistake,
@@ -30,6 +30,7 @@ struct Verification {
 /// Grades an exercise's solution, skeleton and catalogue, and holds its files to one another.
 /// On a GPU, which cannot see every mistake, only the correct answers are graded.
 Verification verify(const course::Course& course, const course::Exercise& exercise,
-                    const Options& options, bool with_catalogue);
+                    const Options& options, bool with_catalogue,
+                    const fs::path& hidden_checks = {});
 
 }  // namespace warpschool::grading

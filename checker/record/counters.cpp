@@ -25,7 +25,9 @@ void add_counters(Counters& total, const Counters& more) {
                               &C::accesses,
                               &C::lone_values,
                               &C::child_grids,
-                              &C::child_threads}) {
+                              &C::child_threads,
+                              &C::constant_load_requests,
+                              &C::constant_load_addresses}) {
         total.*summed += more.*summed;
     }
     for (const auto most : {&C::deepest_stack_bytes, &C::deepest_recursion,

@@ -47,6 +47,11 @@ struct Counters {
     /// take them in.
     std::uint64_t child_grids = 0, child_threads = 0;
 
+    /// Loads of `__constant__` variables. A request is served one distinct address at a time, and
+    /// these are summed over the requests. The compiler may fold a load at a fixed address into
+    /// another instruction, where it costs nothing; it is counted all the same.
+    std::uint64_t constant_load_requests = 0, constant_load_addresses = 0;
+
     [[nodiscard]] std::uint64_t global_written_sectors() const {
         return global_store_sectors + global_atomic_sectors;
     }

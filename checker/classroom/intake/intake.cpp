@@ -37,6 +37,7 @@ public:
             if (origin && !replaced) submission_from(*origin);
         } else if (origin && !replaced) {
             submission_from(*origin).take(entry, origin->path);
+            if (!folder) received_.at(origin->key).note_upload(entry.path);
         } else if (!folder && !origin && is_hidden(entry.path.substr(entry.path.rfind('/') + 1))) {
             pass_over(entry);
         } else if (!folder) {
@@ -61,6 +62,15 @@ private:
     struct Received {
         Origin origin;
         Submission submission;
+        std::string upload;
+
+        /// Keeps the first that can carry feedback back, or else the first of all.
+        void note_upload(const std::string& path) {
+            const auto is_fit = [](const std::string& name) {
+                return lower_case(name).ends_with(".cu") || lower_case(name).ends_with(".zip");
+            };
+            if (upload.empty() || (is_fit(path) && !is_fit(upload))) upload = path;
+        }
     };
 
     /// A tool's folder is not entered unless it is in an archive, so it may count as one file.
@@ -77,9 +87,7 @@ private:
         for (const std::string& path : work.hidden) {
             if (roster_.hidden.size() < most_hidden_named) roster_.hidden.push_back(path);
         }
-        const bool has_work = std::ranges::any_of(work.answers, [](const HandedIn& answer) {
-            return !answer.hash.empty() || !answer.problem.empty();
-        });
+        const bool has_work = std::ranges::any_of(work.answers, &HandedIn::exists);
         if (roster_.system == &own_folders && is_hidden(key) && !has_work) {
             // A folder such as .github is no student's.
             for (const std::string& path : work.strays) roster_.strays.push_back(key + "/" + path);
@@ -99,6 +107,8 @@ private:
                                     [](const HandedIn& answer) { return answer.hash.empty(); }))
                 student.notes.emplace_back(
                     "Only the last attempt is graded. An earlier one has other files.");
+            student.submission = key.empty() ? student.id : key;
+            student.upload = received.upload;
             student.answers = work.answers;
             student.strays = work.strays;
             roster_.students.push_back(std::move(student));
@@ -133,34 +143,6 @@ Roster take_in(const fs::path& input, bool is_one_students, const Settings& sett
         "there are no submissions in {}. It should hold a folder for each student, or be a "
         "download from Moodle, Canvas, Blackboard or Gradescope.",
         input.string()));
-}
-
-std::vector<std::string> apply_deadline(const Deadline& due, Roster& roster) {
-    std::size_t timed = 0, untimed = 0;
-    bool any_zoned = false, any_unzoned = false;
-    for (Student& student : roster.students) {
-        if (student.written_id.empty() && student.written_name.empty()) continue;  // An absentee.
-        ++(student.submitted ? timed : untimed);
-        if (!student.submitted) continue;
-        any_unzoned |= student.submitted->zone.empty();
-        any_zoned |= !student.submitted->zone.empty() && !student.submitted->local;
-        if (!due.is_missed_by(*student.submitted)) continue;
-        if (!student.has_extension) student.late = true;
-        if (!student.late)
-            student.notes.emplace_back("This is after `due`, but within an extension.");
-    }
-    std::vector<std::string> remarks;
-    if (untimed > 0) {
-        remarks.push_back(fmt::format("`due` could not be applied to {}: {}.",
-                                      counted(untimed, "submission"),
-                                      roster.system->without_times));
-    }
-    if (timed == 0 || (!due.has_zone() && !any_zoned)) return remarks;
-    remarks.push_back(fmt::format(
-        "`due` is {}{}.{}", due.text(),
-        due.has_zone() ? "" : ", since it has no zone and that is this machine's",
-        any_unzoned ? " Times that name no zone were taken to be in the same one." : ""));
-    return remarks;
 }
 
 std::string unused_id(const std::string& id, std::set<std::string>& ids) {

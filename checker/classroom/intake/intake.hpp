@@ -16,10 +16,6 @@ namespace warpschool::classroom {
 Roster take_in(const fs::path& input, bool is_one_students, const Settings& settings,
                const AnswerStore& store, const Sheet* sheet = nullptr);
 
-/// Marks the work that missed the deadline as late. Gives sentences on how the times were read, and
-/// on the submissions that have none.
-std::vector<std::string> apply_deadline(const Deadline& due, Roster& roster);
-
 /// `id`, or "id (2)" if that is in `ids`, to which it is added.
 std::string unused_id(const std::string& id, std::set<std::string>& ids);
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "classroom/marking/lateness.hpp"
 #include "classroom/systems/course_system.hpp"
 #include "classroom/test_class.hpp"
 

@@ -15,13 +15,6 @@ namespace {
 
 using RowSet = std::set<std::size_t>;
 
-/// "Okonjo, Amara" as "amara okonjo".
-std::string given_name_first(const std::string& name) {
-    const std::size_t comma = name.find(',');
-    return name_words(
-        comma == std::string::npos ? name : name.substr(comma + 1) + " " + name.substr(0, comma));
-}
-
 /// Finds the students of one system's download in another system's sheet, where neither knows the
 /// other's numbers.
 class Directory {
@@ -106,8 +99,15 @@ void note_once(Student& student, const std::string& note) {
 }
 
 /// What a row says of the submission that it is matched with.
-void learn_from(const SheetRow& row, const std::string& by, Student& student) {
-    if (by == "group") student.members.push_back(row.who());
+void learn_from(const SheetRow& row, std::size_t index, const std::string& by, Student& student) {
+    student.rows.push_back(index);
+    if (by == "group") {
+        student.is_team = true;
+        student.members.push_back({index, row.id, row.label, row.name, row.logins});
+    } else {
+        student.logins = row.logins;
+    }
+    if (!student.extended_until) student.extended_until = row.extended_until;
     student.late |= row.late;
     student.has_extension |= row.extended;
     if (!student.submitted) student.submitted = row.submitted;
@@ -117,9 +117,14 @@ void learn_from(const SheetRow& row, const std::string& by, Student& student) {
         note_once(student, "The sheet says that nothing was submitted, so it may be out of date.");
 }
 
-Student absentee(const SheetRow& row, std::size_t tasks, std::set<std::string>& ids) {
+Student absentee(const SheetRow& row, std::size_t index, std::size_t tasks,
+                 std::set<std::string>& ids) {
     Student student{.id = unused_id(ids.contains(row.id) ? one_line(row.label) : row.id, ids),
                     .name = row.name.empty() ? row.label : row.name,
+                    .rows = {index},
+                    .logins = row.logins,
+                    .has_extension = row.extended,
+                    .extended_until = row.extended_until,
                     .answers = std::vector<HandedIn>(tasks)};
     if (row.state == HandInState::draft || row.state == HandInState::submitted) {
         student.notes.push_back(fmt::format(
@@ -132,32 +137,34 @@ Student absentee(const SheetRow& row, std::size_t tasks, std::set<std::string>& 
 }  // namespace
 
 std::vector<RowOwner> match_rows(const Sheet& sheet, Roster& roster) {
+    roster.is_whole_class = true;
     std::vector<std::string>& remarks = roster.remarks;
     const std::vector<RowMatch> matches = matches_of(sheet, roster);
     std::vector<std::vector<std::size_t>> claims(sheet.rows.size());
     std::set<std::string> ids;
     for (std::size_t i = 0; i < matches.size(); ++i) {
-        const Student& student = roster.students[i];
+        Student& student = roster.students[i];
         ids.insert(student.id);
         for (const std::size_t row : matches[i].rows) claims[row].push_back(i);
-        if (matches[i].rows.empty()) {
-            remarks.emplace_back(trimmed(fmt::format("{} ({}) has no row in the sheet. {}",
-                                                     student.name, student.id, matches[i].remark)));
-        } else if (!matches[i].remark.empty()) {
-            remarks.push_back(matches[i].remark);
-        }
+        student.group_remark =
+            !matches[i].rows.empty()
+                ? matches[i].remark
+                : std::string(trimmed(fmt::format("{} ({}) has no row in the sheet. {}",
+                                                  student.name, student.id, matches[i].remark)));
+        if (!student.group_remark.empty()) remarks.push_back(student.group_remark);
     }
 
     std::vector<RowOwner> owners(sheet.rows.size());
     for (std::size_t i = 0; i < sheet.rows.size(); ++i) {
         const SheetRow& row = sheet.rows[i];
         if (claims[i].empty()) {
-            roster.students.push_back(absentee(row, roster.students.front().answers.size(), ids));
+            roster.students.push_back(
+                absentee(row, i, roster.students.front().answers.size(), ids));
             owners[i] = {roster.students.back().id};
         } else if (claims[i].size() == 1) {
             Student& student = roster.students[claims[i].front()];
             owners[i] = {student.id, matches[claims[i].front()].by};
-            learn_from(row, owners[i].by, student);
+            learn_from(row, i, owners[i].by, student);
         } else {
             remarks.push_back(
                 fmt::format("Row {} of the sheet, {}, fits both {} and {}, and is left alone.",

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "base/text.hpp"
+#include "course/course.hpp"
 
 namespace warpschool::classroom {
 namespace {
@@ -49,6 +51,14 @@ std::string one_line(std::string_view text) {
     return printable(replaced(replaced(text, "\n", " "), "\t", " "));
 }
 
+std::string file_name_for(const std::string& id) {
+    constexpr std::size_t longest = 60, hash_digits = 12;
+    std::string name = id.substr(0, longest);
+    std::erase_if(name, [](char c) { return !course::is_plain_name(std::string{'a', c}); });
+    if (name == id && course::is_plain_name(name)) return name;
+    return sha256(id).substr(0, hash_digits) + "." + name;
+}
+
 std::string composed(std::string_view name) {
     return utf8_of(characters_of(replaced(name, "\u00a0", " ")));
 }
@@ -64,6 +74,12 @@ std::string name_words(std::string_view name) {
         }
     }
     return utf8_of(words);
+}
+
+std::string given_name_first(const std::string& name) {
+    const std::size_t comma = name.find(',');
+    return name_words(
+        comma == std::string::npos ? name : name.substr(comma + 1) + " " + name.substr(0, comma));
 }
 
 bool is_name_after_damage(std::string_view written, std::string_view saved, bool saved_as_unicode) {

@@ -29,7 +29,7 @@ struct SheetRow {
     std::vector<std::string> groups;
     std::optional<double> maximum;
     HandInState state = HandInState::unknown;
-    std::optional<WrittenTime> submitted;
+    std::optional<WrittenTime> submitted, extended_until;
     bool late = false, extended = false, locked = false;
 
     /// "Ana Quill (101)", or else the label.
@@ -42,6 +42,7 @@ struct Sheet {
     const CourseSystem* system = nullptr;
     /// The row of the headings, and the column for the marks.
     std::size_t heading_row = 0, column = 0;
+    std::optional<std::size_t> comment_column;
     bool decimal_comma = false, has_group_column = false;
     std::vector<SheetRow> rows;
     std::map<std::string, std::size_t> rows_by_id;

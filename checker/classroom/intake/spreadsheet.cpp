@@ -109,24 +109,32 @@ std::string Spreadsheet::text(std::size_t row, std::size_t column) const {
 }
 
 void Spreadsheet::set(std::size_t row, std::size_t column, std::string text) {
-    if (text.find(delimiter_) != std::string::npos) text = '"' + text + '"';
-    const Cells& cells = rows_[row];
-    if (column < cells.size()) {
-        edits_[cells[column].begin] = {cells[column].end, text};
-    } else {
-        const std::string padding(column + 1 - cells.size(), delimiter_);
-        edits_[cells.back().end] = {cells.back().end, padding + text};
-    }
+    if (text.find_first_of(std::string{delimiter_, '"', '\n'}) != std::string::npos)
+        text = '"' + replaced(text, "\"", "\"\"") + '"';
+    edits_[{row, column}] = std::move(text);
 }
 
 std::string Spreadsheet::bytes() const {
     std::string result;
     std::size_t copied = 0;
-    for (const auto& [begin, edit] : edits_) {
-        result.append(bytes_, copied, begin - copied) += encoded(edit.second, encoding_);
-        copied = edit.first;
+    std::pair<std::size_t, std::size_t> last{rows_.size(), 0};
+    for (const auto& [place, text] : edits_) {
+        const auto [row, column] = place;
+        const Cells& cells = rows_[row];
+        // A spreadsheet may leave the empty cells off the end of a row.
+        const bool is_there = column < cells.size();
+        const std::size_t after = std::max(cells.size() - 1, last.first == row ? last.second : 0);
+        result.append(bytes_, copied, (is_there ? cells[column].begin : cells.back().end) - copied);
+        result += encoded(std::string(is_there ? 0 : column - after, delimiter_) + text, encoding_);
+        copied = (is_there ? cells[column] : cells.back()).end;
+        last = place;
     }
     return result.append(bytes_, copied);
+}
+
+std::string csv_heading_line(const std::vector<std::string>& cells) {
+    // Without the byte-order mark, Excel garbles every accent.
+    return "\xef\xbb\xbf" + csv_line(cells);
 }
 
 std::string csv_line(const std::vector<std::string>& cells) {

@@ -29,7 +29,7 @@ public:
     /// Whether it was saved as UTF-8 or UTF-16, and so can hold any name.
     [[nodiscard]] bool is_unicode() const { return std::string_view(encoding_).starts_with("UTF"); }
 
-    /// `text` is ASCII with no quote in it.
+    /// The file's encoding must have each character of `text`.
     void set(std::size_t row, std::size_t column, std::string text);
     [[nodiscard]] std::string bytes() const;
 
@@ -38,11 +38,13 @@ private:
     const char* encoding_ = "UTF-8";
     char delimiter_ = ',';
     std::vector<Cells> rows_;
-    /// From where a cell begins to where it ends and what replaces it.
-    std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;
+    /// By row and column, as they are to be written.
+    std::map<std::pair<std::size_t, std::size_t>, std::string> edits_;
 };
 
 /// One line of CSV, in which no cell can be taken for a formula.
 std::string csv_line(const std::vector<std::string>& cells);
+/// The same for a file's first line.
+std::string csv_heading_line(const std::vector<std::string>& cells);
 
 }  // namespace warpschool::classroom

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "classroom/marking/lateness.hpp"
 
 namespace warpschool::classroom {
 namespace {
@@ -15,6 +16,16 @@ using grading::Status;
 
 constexpr const char* unfinished = "The job that was to grade this answer did not finish.";
 
+double speed_mark_of(const grading::Marks& marks, const SpeedScale& scale) {
+    if (marks.status == Status::passed && marks.timing.card.empty())
+        throw scale.entry.error("speed",
+                                "needs an exercise whose checks have a target for its time");
+    if (!marks.is_right_and_timed()) return 0;
+    const double share =
+        (scale.zero_at - marks.timing.microseconds) / (scale.zero_at - scale.full_at);
+    return to_hundredths(scale.weight * std::clamp(share, 0.0, 1.0));
+}
+
 TaskOutcome outcome_of(const HandedIn& handed, std::size_t index, const Task& task,
                        const Marker& marker) {
     TaskOutcome outcome{.task = &task, .handed = &handed, .checks_hash = marker.checks_hash(index)};
@@ -22,7 +33,7 @@ TaskOutcome outcome_of(const HandedIn& handed, std::size_t index, const Task& ta
     marks = {.name = task.exercise->name(),
              .max_points = task.exercise->points,
              .message = handed.problem};
-    if (handed.hash.empty() && handed.problem.empty()) {
+    if (!handed.exists()) {
         marks.status = Status::failed;
         marks.untouched = true;
         marks.message = fmt::format("No file called {} was handed in.", task.exercise->file_name());
@@ -36,7 +47,9 @@ TaskOutcome outcome_of(const HandedIn& handed, std::size_t index, const Task& ta
         outcome.mark = {Standing::not_graded};
     } else {
         const double share = static_cast<double>(marks.points) / std::max(marks.max_points, 1);
-        outcome.mark = {Standing::graded, std::round(100 * task.weight * share) / 100};
+        if (task.speed) outcome.speed_mark = speed_mark_of(marks, *task.speed);
+        outcome.mark = {Standing::graded, std::round(100 * task.checks_weight() * share) / 100};
+        outcome.mark.value = to_hundredths(outcome.mark.value + outcome.speed_mark);
     }
     return outcome;
 }
@@ -46,6 +59,10 @@ TaskOutcome outcome_of(const HandedIn& handed, std::size_t index, const Task& ta
 std::string_view name_of(Standing standing) {
     constexpr std::array<std::string_view, 3> names{"graded", "missing", "not-graded"};
     return names.at(static_cast<std::size_t>(standing));
+}
+
+double to_hundredths(double value) {
+    return std::round(100 * value) / 100;
 }
 
 std::string number_text(double value) {
@@ -69,6 +86,18 @@ std::string TaskOutcome::against_override() const {
     return fmt::format("earns {}, {} the override of {}", earned.text(), side, mark.text());
 }
 
+std::string TaskOutcome::speed_text() const {
+    const SpeedScale& scale = task->speed.value();
+    if (!verdict.marks.is_right_and_timed())
+        return fmt::format("Speed earns 0 of {}: only right results are timed.",
+                           number_text(scale.weight));
+    return fmt::format(
+        "Its modelled time of {:.1f} us earns {} of {}, on a scale from {:g} us (all) to {:g} us "
+        "(none).",
+        verdict.marks.timing.microseconds, number_text(speed_mark), number_text(scale.weight),
+        scale.full_at, scale.zero_at);
+}
+
 grading::Marks TaskOutcome::for_student() const {
     grading::Marks marks = verdict.marks;
     for (grading::CheckMark& check : marks.checks) {
@@ -89,23 +118,46 @@ grading::Marks TaskOutcome::for_student() const {
     return marks;
 }
 
+Mark sum_of(const std::vector<TaskOutcome>& outcomes) {
+    Mark sum;
+    for (const TaskOutcome& outcome : outcomes) {
+        sum.value += outcome.mark.value;
+        if (outcome.mark.standing != Standing::missing && sum.standing != Standing::not_graded)
+            sum.standing = outcome.mark.standing;
+    }
+    sum.value = to_hundredths(sum.value);
+    return sum;
+}
+
 StudentMarks marks_of(const Student& student, const Settings& settings, const Marker& marker,
                       const Overrides& overrides) {
     StudentMarks result{.student = &student};
     for (std::size_t task = 0; task < settings.tasks.size(); ++task) {
         TaskOutcome outcome = outcome_of(student.answers[task], task, settings.tasks[task], marker);
         outcome.earned = outcome.mark;
-        if (const auto found = overrides.find({student.id, task}); found != overrides.end()) {
+        if (const auto found = overrides.marks.find({student.id, task});
+            found != overrides.marks.end()) {
             outcome.mark = {Standing::graded, found->second.mark};
             outcome.overridden = found->second.reason;
         }
-        result.total.value += outcome.mark.value;
-        if (outcome.mark.standing != Standing::missing &&
-            result.total.standing != Standing::not_graded)
-            result.total.standing = outcome.mark.standing;
+
         result.outcomes.push_back(std::move(outcome));
     }
-    result.total.value = std::round(100 * result.total.value) / 100;
+    result.total = sum_of(result.outcomes);
+    result.raw = result.total.value;
+    if (result.total.standing == Standing::not_graded) return result;
+
+    const Penalty penalty = penalty_for(student, settings, result.raw);
+    result.penalty = penalty.marks;
+    if (!penalty.reason.empty()) result.reasons.push_back(penalty.reason);
+    if (const auto found = overrides.bonuses.find(student.id); found != overrides.bonuses.end()) {
+        for (const auto& [mark, reason] : found->second) {
+            result.bonus = to_hundredths(result.bonus + mark);
+            result.reasons.push_back(fmt::format("A bonus of {}: {}", number_text(mark), reason));
+        }
+        result.total.standing = Standing::graded;
+    }
+    result.total.value = to_hundredths(result.raw - result.penalty + result.bonus);
     return result;
 }
 

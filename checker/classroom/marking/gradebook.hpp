@@ -24,6 +24,7 @@ struct Mark {
     [[nodiscard]] std::string text() const;
 };
 
+double to_hundredths(double value);
 /// With at most two decimals, and no zeros after them.
 std::string number_text(double value);
 
@@ -35,6 +36,8 @@ struct TaskOutcome {
     Verdict verdict;
     /// What the checks gave, and what counts.
     Mark earned, mark;
+    /// The part of `earned` that is from the task's scale of times.
+    double speed_mark = 0;
     /// The instructor's reason, if they set the mark.
     std::optional<std::string> overridden;
     /// Whether they set it for an answer that has been replaced since.
@@ -42,6 +45,8 @@ struct TaskOutcome {
 
     /// "earns 5, above the override of 2".
     [[nodiscard]] std::string against_override() const;
+    /// A sentence on `speed_mark`, for a task that has a scale.
+    [[nodiscard]] std::string speed_text() const;
     /// The marks as the student may see them: of a hidden check, only whether it passed.
     [[nodiscard]] grading::Marks for_student() const;
 };
@@ -49,9 +54,15 @@ struct TaskOutcome {
 struct StudentMarks {
     const Student* student = nullptr;
     std::vector<TaskOutcome> outcomes;
-    /// Not graded if any outcome is, and missing if all are.
+    /// The outcomes' sum, less the penalty and with the bonus.
     Mark total;
+    double raw = 0, penalty = 0, bonus = 0;
+    /// Sentences for the student on those, and on any extension.
+    std::vector<std::string> reasons;
 };
+
+/// Not graded if any outcome is, and missing if all are.
+Mark sum_of(const std::vector<TaskOutcome>& outcomes);
 
 StudentMarks marks_of(const Student& student, const Settings& settings, const Marker& marker,
                       const Overrides& overrides);

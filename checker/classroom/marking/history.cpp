@@ -34,11 +34,17 @@ std::string cause_of_change(const Facts& before, const Facts& now) {
     return "another seed, device, limit or checker";
 }
 
+std::string weight_text(const Task& task) {
+    if (!task.speed) return fmt::format("{}", task.weight);
+    return fmt::format("{} {} {} {}", task.weight, task.speed->weight, task.speed->full_at,
+                       task.speed->zero_at);
+}
+
 /// A new override is taken to be for the answer that the instructor last saw.
 Facts facts_of(const TaskOutcome& outcome, const Facts& before) {
     Facts now{outcome.mark.text(), outcome.overridden ? outcome.mark.text() : "",
               outcome.handed->hash.substr(0, hash_digits),
-              outcome.checks_hash.substr(0, hash_digits), fmt::format("{}", outcome.task->weight)};
+              outcome.checks_hash.substr(0, hash_digits), weight_text(*outcome.task)};
     if (!outcome.overridden) return now;
     const bool standing =
         before.size() > the_overridden && before[the_override] == now[the_override];
@@ -83,6 +89,23 @@ void History::note(StudentMarks& marks) {
             changes_.push_back(fmt::format("{}, {}: the answer has changed and {}", id, name,
                                            outcome.against_override()));
         }
+    }
+    note_adjustments(marks, earlier ? &earlier.mapped() : nullptr);
+}
+
+/// Each has a line as an exercise has, unless it is 0.
+void History::note_adjustments(const StudentMarks& marks,
+                               const std::map<std::string, std::string>* earlier) {
+    for (const auto& [name, value] :
+         {std::pair{"late penalty", marks.penalty}, {"bonus", marks.bonus}}) {
+        const std::string now = number_text(value);
+        if (value != 0) now_ += fmt::format("{}\t{}\t{};;;;\n", marks.student->id, name, now);
+        if (earlier == nullptr) continue;
+        const std::string before(earlier->contains(name) ? split(earlier->at(name), ';').front()
+                                                         : "0");
+        if (before != now)
+            changes_.push_back(
+                fmt::format("{}, {}: {} to {}", marks.student->id, name, before, now));
     }
 }
 

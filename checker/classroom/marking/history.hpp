@@ -22,6 +22,9 @@ public:
     [[nodiscard]] bool is_first_run() const { return first_run_; }
 
 private:
+    void note_adjustments(const StudentMarks& marks,
+                          const std::map<std::string, std::string>* earlier);
+
     fs::path file_;
     /// By student, then exercise: the mark, and each thing that could explain another.
     std::map<std::string, std::map<std::string, std::string>> before_;

@@ -71,8 +71,12 @@ Marker::Marker(fs::path folder, const Settings& settings, Device device, bool co
     for (const Task& task : settings.tasks) checks_.push_back(hash_of_checks(task));
 }
 
+std::string Marker::key_of(const AnswerJob& job) const {
+    return runner::cache_key({grader_, checks_[job.task], job.hash});
+}
+
 fs::path Marker::verdict_file(const AnswerJob& job) const {
-    return folder_ / "verdicts" / runner::cache_key({grader_, checks_[job.task], job.hash});
+    return folder_ / "verdicts" / key_of(job);
 }
 
 std::optional<Verdict> Marker::verdict_on(const AnswerJob& job) const {

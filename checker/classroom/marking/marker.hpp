@@ -49,6 +49,8 @@ public:
                       const OnProgress& progress) const;
 
     [[nodiscard]] std::optional<Verdict> verdict_on(const AnswerJob& job) const;
+    /// Changes with anything that could change the verdict.
+    [[nodiscard]] std::string key_of(const AnswerJob& job) const;
     /// The hash of a task's checks, hidden checks, skeleton, `main` and headers.
     [[nodiscard]] const std::string& checks_hash(std::size_t task) const { return checks_[task]; }
 

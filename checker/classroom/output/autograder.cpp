@@ -41,6 +41,8 @@ void add_toml_headers(Files& files) {
 }  // namespace
 
 Files autograder_files(const course::Course& course, const Settings& settings) {
+    if (runner::toolchain().build_dir.empty())
+        throw Error("an autograder holds the checker's source, so make it from a checkout");
     const Files handout = handout_files(course, settings);
     Files files;
     for (const auto& [path, contents] : handout) files["course/" + path] = contents;

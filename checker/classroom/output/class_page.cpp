@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/text.hpp"
 #include "classroom/intake/intake.hpp"
+#include "classroom/output/classroom_files.hpp"
 #include "classroom/output/notes.hpp"
 #include "classroom/output/reports.hpp"
 
 namespace warpschool::classroom {
-
-extern const report::PageFiles classroom_files;
 
 namespace {
 
@@ -29,6 +29,30 @@ Counts commonest_first(const std::map<std::string, std::size_t>& counts) {
 void add_bars(PageData chart, const Counts& counts) {
     for (const auto& [label, count] : counts)
         chart.add("bar").set("label", label).set("count", count);
+}
+
+/// Times that read the same share a place.
+void add_ranking(PageData task, const std::map<std::string, double>& times) {
+    std::map<long, std::size_t> by_tenths;
+    for (const auto& entry : times) ++by_tenths[std::lround(10 * entry.second)];
+    std::size_t place = 1;
+    for (const auto& [tenths, count] : by_tenths) {
+        task.add("rank")
+            .set("place", place)
+            .set("time", fmt::format("{}.{}", tenths / 10, tenths % 10))
+            .set("ratio", fmt::format("{:.2f}", static_cast<double>(tenths) /
+                                                    static_cast<double>(
+                                                        std::max(by_tenths.begin()->first, 1L))))
+            .set("count", count);
+        place += count;
+    }
+}
+
+void describe_same(PageData data, const SameAnswers& same) {
+    data.set("exercise", same.task->exercise->stem).set("statements", same.statements);
+    if (same.is_the_solution) data.set("solution", "");
+    for (const Student* student : same.students)
+        data.add("who").set("name", student->label()).set("page", feedback_path(student->id));
 }
 
 void describe_sheet(PageData data, const Upload& upload) {
@@ -56,6 +80,9 @@ void ClassPage::add(const StudentMarks& result) {
             continue;
         }
         ++tally.marks[outcome.mark.value];
+        if (outcome.verdict.marks.is_right_and_timed())
+            tally.times.try_emplace(result.student->team(),
+                                    outcome.verdict.marks.timing.microseconds);
         std::set<FindingKind> kinds;
         for (const Finding& finding : outcome.verdict.marks.findings()) kinds.insert(finding.kind);
         for (const FindingKind kind : kinds) ++tally.findings[std::string(name_of(kind))];
@@ -84,13 +111,14 @@ void ClassPage::describe_task(PageData data, const Task& task, const TaskTally& 
         .set("missing", tally.missing)
         .set("not-graded", tally.not_graded);
     if (graded > 0) data.set("mean", number_text(sum / static_cast<double>(graded)));
+    add_ranking(data, tally.times);
     add_bars(data.add("marks"), marks);
     add_bars(data.add("checks"), commonest_first(tally.failed_checks));
     add_bars(data.add("findings"), commonest_first(tally.findings));
 }
 
 std::string ClassPage::html(const std::vector<std::string>& remarks, const Roster& roster,
-                            const Upload* upload) const {
+                            const Upload* upload, const std::vector<SameAnswers>& same) const {
     const auto describe = [&](PageData page) {
         page.set("title", fmt::format("A class of {}", students_.size()))
             .set("max", number_text(settings_.max_mark()))
@@ -107,6 +135,7 @@ std::string ClassPage::html(const std::vector<std::string>& remarks, const Roste
                                       .set("notes", notes);
             if (student->late) line.set("late", "");
         }
+        for (const SameAnswers& one : same) describe_same(page.add("same"), one);
         if (upload != nullptr) describe_sheet(page.add("sheet"), *upload);
     };
     return report::filled_page("class_page.html", describe, classroom_files);

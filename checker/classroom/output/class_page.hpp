@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "classroom/marking/gradebook.hpp"
+#include "classroom/marking/same_answers.hpp"
 #include "classroom/output/upload.hpp"
 #include "report/page/page_template.hpp"
 
@@ -19,7 +20,8 @@ public:
     void add(const StudentMarks& result);
     /// `remarks` are sentences on the run as a whole. `upload` may be null.
     [[nodiscard]] std::string html(const std::vector<std::string>& remarks, const Roster& roster,
-                                   const Upload* upload) const;
+                                   const Upload* upload,
+                                   const std::vector<SameAnswers>& same) const;
 
 private:
     /// Each counts students.
@@ -27,6 +29,8 @@ private:
         std::map<double, std::size_t> marks;
         std::size_t missing = 0, not_graded = 0;
         std::map<std::string, std::size_t> failed_checks, findings;
+        /// The modelled times of right answers, by Student::team.
+        std::map<std::string, double> times;
     };
 
     struct StudentLine {

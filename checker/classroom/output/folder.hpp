@@ -7,8 +7,9 @@
 namespace warpschool::classroom {
 
 /// What each run replaces at the top of the output folder.
-inline constexpr std::array written_files{"changes.txt", "class.html", "grades.csv",
-                                          "grades.json", "junit.xml",  "upload.csv"};
+inline constexpr std::array written_files{"changes.txt",    "class.html",         "grades.csv",
+                                          "grades.json",    "junit.xml",          "upload.csv",
+                                          "questions.html", "upload-feedback.zip"};
 
 /// The folder that `grade` writes to, which only the instructor may read. It is held against a
 /// second run while this lives.

@@ -1,5 +1,6 @@
 #include "classroom/output/grades_json.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -16,8 +17,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int grades_format = 1;
-
 Json number_json(double value) {
     return value == std::floor(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
@@ -26,12 +25,68 @@ Json mark_json(const Mark& mark) {
     return mark.standing == Standing::not_graded ? Json() : number_json(mark.value);
 }
 
+/// What the student is told of first, if it is not a hidden check's.
+Json mistake_json(const grading::Marks& marks) {
+    const auto check =
+        std::ranges::find(marks.checks, grading::Status::failed, &grading::CheckMark::status);
+    if (check == marks.checks.end() || check->hidden) return {};
+    const auto error = std::ranges::find(check->findings, Severity::error, &Finding::severity);
+    const bool found = error != check->findings.end();
+    Json lines = Json::array();
+    for (const Location& place : found ? error->locations : check->locations) {
+        if (place.file == marks.sources.at(0).name) lines.push_back(place.line);
+    }
+    return {{"check", check->name},
+            {"kind", found             ? name_of(error->kind)
+                     : check->too_slow ? "too-slow"
+                                       : ""},
+            {"cause", name_of(found ? error->cause : check->cause)},
+            {"message", found ? error->message : check->message},
+            {"lines", lines}};
+}
+
+Json same_answers_json(const std::vector<SameAnswers>& all) {
+    Json list = Json::array();
+    for (const SameAnswers& same : all) {
+        Json ids = Json::array();
+        for (const Student* student : same.students) ids.push_back(student->id);
+        list.push_back({{"exercise", same.task->exercise->name()},
+                        {"students", ids},
+                        {"statements", same.statements},
+                        {"is_the_solution", same.is_the_solution}});
+    }
+    return list;
+}
+
+/// Those who get the mark, with what may tell who they are in another lab.
+Json people_json(const Student& student) {
+    const auto address_in = [](const std::vector<std::string>& logins) {
+        const auto found =
+            std::ranges::find_if(logins, [](const auto& login) { return contains(login, "@"); });
+        return found == logins.end() ? "" : *found;
+    };
+    Json people = Json::array();
+    for (const Member& member : student.members)
+        people.push_back({{"id", member.id},
+                          {"name", member.name.empty() ? member.label : member.name},
+                          {"email", address_in(member.logins)}});
+    if (!student.is_team)
+        people.push_back(
+            {{"id", student.id},
+             {"name", student.name},
+             {"email", student.email.empty() ? address_in(student.logins) : student.email}});
+    return people;
+}
+
 Json outcome_json(const TaskOutcome& outcome) {
     const grading::Marks& marks = outcome.verdict.marks;
     Json json = report::exercise_json(marks);
-    if (outcome.handed->hash.empty() && outcome.handed->problem.empty()) json["status"] = "missing";
+    if (!outcome.handed->exists()) json["status"] = "missing";
     for (std::size_t i = 0; i < marks.checks.size(); ++i)
         json["checks"][i]["hidden"] = marks.checks[i].hidden;
+    json["mistake"] = mistake_json(marks);
+    json["speed_mark"] = outcome.task->speed ? number_json(outcome.speed_mark) : Json();
+    json["bonus"] = outcome.task->is_bonus;
     json["mark"] = mark_json(outcome.mark);
     json["max_mark"] = number_json(outcome.task->weight);
     json["override"] = outcome.overridden ? Json(*outcome.overridden) : Json();
@@ -46,7 +101,8 @@ Json outcome_json(const TaskOutcome& outcome) {
 
 }  // namespace
 
-std::string grades_json_start(const Settings& settings, const Roster& roster, Device device) {
+std::string grades_json_start(const Settings& settings, const Roster& roster, Device device,
+                              const std::vector<SameAnswers>& same) {
     const runner::Toolchain& tools = runner::toolchain();
     const std::string text = report::json_text({{"format", grades_format},
                                                 {"warpschool", tools.version},
@@ -58,6 +114,7 @@ std::string grades_json_start(const Settings& settings, const Roster& roster, De
                                                 {"layout", roster.system->name},
                                                 {"max_points", number_json(settings.max_mark())},
                                                 {"unmatched_files", roster.strays},
+                                                {"same_answers", same_answers_json(same)},
                                                 {"students", Json::array()}});
     return text.substr(0, text.rfind(']')) + "\n";
 }
@@ -66,16 +123,27 @@ std::string student_json(const StudentMarks& result) {
     Json exercises = Json::array();
     for (const TaskOutcome& outcome : result.outcomes) exercises.push_back(outcome_json(outcome));
     const Student& student = *result.student;
-    return std::string(trimmed(report::json_text({{"id", student.id},
-                                                  {"name", student.name},
-                                                  {"status", name_of(result.total.standing)},
-                                                  {"late", student.late},
-                                                  {"points", mark_json(result.total)},
-                                                  {"feedback", feedback_path(student.id)},
-                                                  {"unmatched_files", student.strays},
-                                                  {"members", student.members},
-                                                  {"notes", notes_on(result)},
-                                                  {"exercises", exercises}})));
+    Json members = Json::array();
+    for (const Member& member : student.members) members.push_back(member.who());
+    return std::string(trimmed(
+        report::json_text({{"id", student.id},
+                           {"name", student.name},
+                           {"status", name_of(result.total.standing)},
+                           {"late", student.late},
+                           {"late_seconds", student.late_by ? Json(*student.late_by) : Json()},
+                           {"points", mark_json(result.total)},
+                           {"raw_points", mark_json({result.total.standing, result.raw})},
+                           {"late_penalty", number_json(result.penalty)},
+                           {"bonus", number_json(result.bonus)},
+                           {"reasons", result.reasons},
+                           {"feedback", feedback_path(student.id)},
+                           {"unmatched_files", student.strays},
+                           {"members", members},
+                           {"group", student.group},
+                           {"work_from", student.work_from},
+                           {"people", people_json(student)},
+                           {"notes", notes_on(result)},
+                           {"exercises", exercises}})));
 }
 
 std::string gradescope_json(const StudentMarks& result, const course::Course& course,
@@ -84,12 +152,14 @@ std::string gradescope_json(const StudentMarks& result, const course::Course& co
     for (const TaskOutcome& outcome : result.outcomes) {
         const grading::Marks marks = outcome.for_student();
         const bool graded = outcome.mark.standing != Standing::not_graded;
-        Json test{{"name", marks.name + (graded ? "" : " (not graded)")},
-                  {"status", marks.status == grading::Status::passed ? "passed" : "failed"},
-                  {"output", report::feedback({.course = &course}, marks)}};
+        Json test{
+            {"name", marks.name + (graded ? "" : " (not graded)")},
+            {"status", marks.status == grading::Status::passed ? "passed" : "failed"},
+            {"output", report::feedback({.course = &course}, marks) +
+                           (graded && outcome.task->speed ? outcome.speed_text() + "\n" : "")}};
         if (graded) {
             test["score"] = number_json(outcome.mark.value);
-            test["max_score"] = number_json(outcome.task->weight);
+            test["max_score"] = number_json(outcome.task->is_bonus ? 0 : outcome.task->weight);
         }
         tests.push_back(test);
     }

@@ -6,38 +6,33 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/hash.hpp"
 #include "base/text.hpp"
+#include "classroom/intake/names.hpp"
+#include "classroom/output/leaks.hpp"
 #include "classroom/submit.hpp"
-#include "course/catalogue.hpp"
 #include "runner/compile/source_file.hpp"
 #include "runner/toolchain.hpp"
 
 namespace warpschool::classroom {
 namespace {
 
-/// Work shorter than this, such as one index computation, turns up in any CUDA program.
-constexpr std::size_t shortest_telling_work = 120;
+using course::add_folder;
 
-/// Leaves out links, and what editors and version control keep beside a file.
-void add_folder(Files& files, const fs::path& root, const fs::path& folder, bool with_subfolders) {
-    if (!fs::is_directory(root / folder)) return;
-    for (const fs::directory_entry& entry : fs::directory_iterator(root / folder)) {
-        const std::string name = entry.path().filename();
-        if (entry.is_symlink() || name.starts_with('.') || name.starts_with('#') ||
-            name.ends_with('~') || name.ends_with(".orig") || name.ends_with(".bak"))
-            continue;
-        if (entry.is_regular_file()) files[folder / name] = read_file(entry);
-        if (entry.is_directory() && with_subfolders) add_folder(files, root, folder / name, true);
-    }
-}
+/// What each file of a handout was when it was written, and so which ones someone has changed.
+constexpr const char* ledger_name = ".handout.toml";
 
 /// The top of a checkout is where instructors keep their own files, so only these leave it.
 void add_checker(Files& files) {
     const fs::path& root = runner::toolchain().course_dir;
-    if (runner::toolchain().build_dir.empty())
-        throw Error("a handout holds the checker's source, so make it from a checkout");
-    for (const char* name : {"README.md", "LICENSE", ".gitignore", ".gitattributes",
-                             ".clang-format", "meson.build", "meson_options.txt", "warpschool",
+    if (runner::toolchain().build_dir.empty()) {
+        // An installed Warpschool has no source to give, so students install it too.
+        files.merge(course::starter_files({}));
+        files[".gitignore"] += "/.warpschool/\n";
+        return add_folder(files, root, "docs", true);
+    }
+    for (const char* name : {"LICENSE", ".gitignore", ".gitattributes", ".clang-format",
+                             "meson.build", "meson_options.txt", "warpschool",
                              "lessons/meson.build", "lessons/.clangd", "lessons/clangd-flags.in"}) {
         if (fs::exists(root / name)) files[name] = read_file(root / name);
     }
@@ -87,65 +82,103 @@ void add_lesson(Files& files, const fs::path& root, const course::Lesson& lesson
     files.merge(own);
 }
 
-/// Without comments and layout, so that a copy is still known after it has been tidied.
-std::string bare_code(std::string_view text) {
-    std::string code;
-    for (const std::string_view line : lines_of(text)) {
-        for (const unsigned char c : line.substr(0, line.find("//"))) {
-            if (c > ' ') code += static_cast<char>(c);
+std::string readme_for(const course::Course& course, const std::set<std::string>& wanted,
+                       const Files& files) {
+    const fs::path opening = course.root / "handout.md";
+    std::string text = fs::exists(opening) ? std::string(trimmed(runner::read_source(opening)))
+                                           : "# A CUDA course";
+    text += fmt::format(R"(
+
+## Getting started
+
+You need Linux, and no GPU. {} In this folder:
+
+```sh
+./warpschool          # shows your first exercise
+./warpschool watch    # grades it each time that you save
+./warpschool hint     # if you are stuck
+./warpschool submit   # writes submission.zip, which you hand in
+```
+
+Edit only the exercises' `.cu` files. Then `git pull`, if your course uses git, brings the next lesson and
+keeps your work. The manual covers [installing](docs/installing.md), [the commands](docs/commands.md) and
+[the mistakes that are found](docs/findings.md).
+
+## Lessons
+
+| Lesson | Exercises |
+|---|---|
+)",
+                        files.contains("checker/meson.build")
+                            ? "The first command installs what is missing, and takes a few minutes."
+                            : "Install Warpschool first, so that `warpschool` is on your `PATH`.");
+    for (const course::Lesson& lesson : course.lessons) {
+        std::vector<std::string> links;
+        for (const course::Exercise& exercise : lesson.exercises) {
+            if (wanted.contains(exercise.name()))
+                links.push_back(fmt::format("[{}](lessons/{}.cu)", exercise.stem, exercise.name()));
         }
+        if (links.empty()) continue;
+        text += fmt::format("| [{}](lessons/{}/README.md) | {} |\n",
+                            replaced(one_line(lesson.title), "|", "\\|"), lesson.name,
+                            joined(links, ", "));
     }
-    return code;
+    return text;
 }
 
-/// A file that students must not have, and the pieces that together give it away.
-struct Secret {
-    fs::path path;
-    std::vector<std::string> pieces;
-    /// A lesson may build on an earlier exercise's work; nothing else has a reason to hold it.
-    bool allowed_in_lessons = false;
-};
-
-std::vector<Secret> secrets_of(const course::Course& course, const Settings& settings) {
-    Files kept_back;
-    add_folder(kept_back, course.root, "solutions", true);
-    // A record holds a GPU's times and no code, and a lesson may quote it.
-    std::erase_if(kept_back, [](const auto& file) { return file.first.ends_with(".recorded"); });
-    // Without a seed, settings hide nothing, and may be no more than any manifest's first line.
-    if (!settings.secret.empty()) kept_back[settings.file] = read_file(settings.file);
-    for (const Task& task : settings.tasks) {
-        if (!task.hidden_checks.empty())
-            kept_back[task.hidden_checks] = read_file(task.hidden_checks);
+/// The settings, with the exercises of an earlier handout too.
+Settings with_earlier_tasks(Settings settings, const course::Course& course,
+                            const course::Course& earlier) {
+    const std::vector<const course::Exercise*> before = earlier.exercises();
+    for (const course::Exercise* exercise : course.exercises()) {
+        if (std::ranges::count(before, exercise->name(), &course::Exercise::name) == 0 ||
+            std::ranges::count(settings.tasks, exercise, &Task::exercise) > 0)
+            continue;
+        course::require_undamaged(*exercise);
+        settings.tasks.push_back({exercise});
     }
-    std::vector<Secret> secrets;
-    for (const auto& [path, text] : kept_back) {
-        if (const std::string code = bare_code(text); !code.empty())
-            secrets.push_back({path, {code}});
-        if (!path.ends_with(".cu")) continue;
-        Secret work{.path = path, .allowed_in_lessons = true};
-        const std::vector<std::string> pieces = course::split_at_work(text);
-        for (std::size_t i = 1; i < pieces.size(); i += 2)
-            work.pieces.push_back(bare_code(pieces[i]));
-        if (joined(work.pieces, "").size() >= shortest_telling_work) secrets.push_back(work);
-    }
-    return secrets;
+    return settings;
 }
 
-void refuse_leaks(const Files& files, const std::vector<Secret>& secrets) {
-    for (const auto& [path, text] : files) {
-        // A new exercise's solution starts as the template in this file.
-        if (path == "checker/course/scaffold.cpp") continue;
-        const std::string code = bare_code(text);
-        const auto held = [&](const std::string& piece) { return contains(code, piece); };
-        for (const Secret& secret : secrets) {
-            if (secret.allowed_in_lessons && path.starts_with("lessons/")) continue;
-            if (!std::all_of(secret.pieces.begin(), secret.pieces.end(), held)) continue;
-            throw Error(
-                fmt::format("{} would give away {}: it holds the same text, and students can read "
-                            "it. Change one of them, and try again.",
-                            path, secret.path.string()));
-        }
+/// The first release kept none, so all its files count as unchanged, and a copy is kept of each
+/// that is to be replaced.
+course::Entries ledger_of(const fs::path& folder, const Files& files) {
+    if (fs::exists(folder / ledger_name)) return course::load_entries(folder / ledger_name);
+    course::Entries as_written;
+    for (const auto& [name, text] : files) {
+        if (!fs::exists(folder / name)) continue;
+        const std::string present = read_file(folder / name);
+        as_written[name] = sha256(present);
+        if (present != text) write_file(folder / ".warpschool/replaced" / name, present);
     }
+    return as_written;
+}
+
+HandoutUpdate update_handout(const fs::path& folder, const course::Course& earlier, Files files) {
+    HandoutUpdate update{.is_update = true};
+    // A student's pull would stop at a change to a file that they have edited.
+    std::set<std::string> answers;
+    for (const course::Exercise* exercise : earlier.exercises()) {
+        const std::string name = exercise->answer().lexically_relative(earlier.root);
+        if (!fs::exists(exercise->answer())) continue;
+        answers.insert(name);
+        if (files.contains(name) && files.at(name) != read_file(exercise->skeleton()))
+            update.new_skeletons.push_back(exercise->name());
+        files.erase(name);
+    }
+    course::Entries as_written = ledger_of(folder, files);
+    std::erase_if(as_written, [&](const auto& entry) {
+        const auto& [name, hash] = entry;
+        if (files.contains(name) || answers.contains(name)) return false;
+        const fs::path path = fs::path(name).lexically_normal();
+        if (path.is_relative() && *path.begin() != ".." && fs::is_regular_file(folder / path) &&
+            sha256(read_file(folder / path)) == hash)
+            fs::remove(folder / path);
+        return true;
+    });
+    update.files = course::update_copy(folder, files, as_written);
+    course::save_entries(folder / ledger_name, as_written);
+    return update;
 }
 
 }  // namespace
@@ -164,25 +197,55 @@ Files handout_files(const course::Course& course, const Settings& settings) {
     for (const Task& task : settings.tasks)
         files.erase(task.hidden_checks.lexically_relative(course.root.lexically_normal()));
     files[header_list_path] = header_list(files);
-    refuse_leaks(files, secrets_of(course, settings));
+    files["README.md"] = readme_for(course, wanted, files);
+    course::drop_dead_links(files);
+    refuse_leaks(files, course, settings);
     return files;
 }
 
-void write_handout(const course::Course& course, const Settings& settings, const fs::path& folder) {
-    if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
-        throw Error(fmt::format("{} is there already; name a new folder", folder.string()));
-    const Files files = handout_files(course, settings);
+HandoutUpdate write_handout(const course::Course& course, const Settings& settings,
+                            const fs::path& folder) {
     const fs::path target = fs::weakly_canonical(fs::absolute(folder));
+    std::optional<course::Course> earlier;
+    const bool was_handed_out =
+        fs::exists(target / ledger_name) ||
+        (fs::exists(target / "checker/cli") && fs::exists(target / "lessons"));
+    if (was_handed_out && !fs::exists(target / "solutions") && !fs::equivalent(target, course.root))
+        earlier = course::load_course(target);
+    // A clone of an empty repository has only `.git`.
+    const bool is_new = !fs::exists(target) ||
+                        (fs::is_directory(target) &&
+                         std::all_of(fs::directory_iterator(target), {}, [](const fs::path& entry) {
+                             return entry.filename() == ".git";
+                         }));
+    if (!earlier && !is_new)
+        throw Error(fmt::format("{} is there already, and is no handout; name a new folder",
+                                folder.string()));
+    const Settings whole = earlier ? with_earlier_tasks(settings, course, *earlier) : settings;
+    const Files files = handout_files(course, whole);
+
+    fs::create_directories(target.parent_path());
     const TempDir draft((target / "..").lexically_normal());
-    for (const auto& [path, contents] : files) {
-        write_file(draft / "copy" / path, contents);
-        if (contents.starts_with("#!")) fs::permissions(draft / "copy" / path, fs::perms{0755});
-    }
+    course::Entries as_written;
+    course::update_copy(draft / "copy", files, as_written);
+    course::save_entries(draft / "copy" / ledger_name, as_written);
     const course::Course copy = course::load_course(draft / "copy");
     for (const course::Lesson& lesson : copy.lessons) course::require_undamaged(lesson);
-    if (copy.exercises().size() != settings.tasks.size())
+    if (copy.exercises().size() != whole.tasks.size())
         throw Error("a lesson.toml could not be cut down: start each entry with [[exercise]]");
-    fs::rename(draft / "copy", target);
+
+    HandoutUpdate update;
+    if (earlier) {
+        update = update_handout(target, *earlier, files);
+    } else if (fs::exists(target / ".git")) {
+        for (const fs::path& entry :
+             std::vector<fs::path>(fs::directory_iterator(draft / "copy"), {}))
+            fs::rename(entry, target / entry.filename());
+    } else {
+        fs::rename(draft / "copy", target);
+    }
+    update.exercises = whole.tasks.size();
+    return update;
 }
 
 }  // namespace warpschool::classroom

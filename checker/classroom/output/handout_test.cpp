@@ -34,7 +34,7 @@ TEST_CASE_FIXTURE(TestCourse,
     for (const char* path : {"solutions", ".git", "build", "lessons/01-next"})
         CHECK(!fs::exists(scratch / "copy" / path));
     CHECK(access((scratch / "copy/warpschool").c_str(), X_OK) == 0);
-    CHECK(contains(warpschool(2, {"handout", "copy"}).err, "there already"));
+    CHECK(contains(warpschool(2, {"handout", "course"}).err, "there already"));
 }
 
 TEST_CASE_FIXTURE(TestCourse, "a handout that would give a solution away is not written") {
@@ -113,4 +113,25 @@ TEST_CASE_FIXTURE(TestCourse, "a mistake in the settings is named with its line"
         CHECK_THROWS_WITH(load_settings(course, scratch / "grading.toml", {}),
                           doctest::Contains(complaint));
     }
+}
+
+TEST_CASE_FIXTURE(TestCourse, "an update drops what is stale, and loses nothing that was edited") {
+    write_folder(course.root,
+                 {{"lessons/00-start/old.txt", "Old."}, {"lessons/00-start/README.md", "One."}});
+    warpschool(0, {"handout", "copy", "twice"});
+    fs::remove(course.root / "lessons/00-start/old.txt");
+    write_file(course.root / "lessons/00-start/README.md", "Two.");
+    write_folder(scratch / "copy",
+                 {{"lessons/00-start/README.md", "Mine."}, {"lessons/00-start/twice.cu", "Work."}});
+    CHECK(contains(warpschool(0, {"handout", "copy", "again"}).out,
+                   "Kept your lessons/00-start/README.md"));
+    CHECK(!fs::exists(scratch / "copy/lessons/00-start/old.txt"));
+    CHECK(course::load_course(scratch / "copy").exercises().size() == 2);
+
+    // The first release kept no list of what it wrote.
+    fs::remove(scratch / "copy/.handout.toml");
+    warpschool(0, {"handout", "copy", "again"});
+    CHECK(read_file(scratch / "copy/lessons/00-start/README.md") == "Two.");
+    CHECK(read_file(scratch / "copy/.warpschool/replaced/lessons/00-start/README.md") == "Mine.");
+    CHECK(read_file(scratch / "copy/lessons/00-start/twice.cu") == "Work.");
 }

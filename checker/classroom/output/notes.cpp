@@ -39,6 +39,10 @@ std::string note_on(const TaskOutcome& outcome) {
 
 std::vector<std::string> notes_on(const StudentMarks& marks) {
     std::vector<std::string> notes = marks.student->notes;
+    if (!marks.student->work_from.empty())
+        notes.push_back(
+            fmt::format("This is the group's work, handed in as {}.", marks.student->work_from));
+    notes.insert(notes.end(), marks.reasons.begin(), marks.reasons.end());
     for (const TaskOutcome& outcome : marks.outcomes) {
         const std::string note = note_on(outcome);
         if (!note.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
@@ -52,7 +56,7 @@ bool needs_a_look(const StudentMarks& marks) {
     const std::vector<std::string>& strays = marks.student->strays;
     const bool stray_source = std::ranges::any_of(
         strays, [](const std::string& path) { return lower_case(path).ends_with(".cu"); });
-    return !marks.student->notes.empty() ||
+    return !marks.student->notes.empty() || marks.penalty > 0 || marks.bonus > 0 ||
            std::ranges::any_of(marks.outcomes, [&](const TaskOutcome& outcome) {
                // The work may be in a file of another name.
                const bool absent = outcome.mark.standing == Standing::missing && !strays.empty();

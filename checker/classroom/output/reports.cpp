@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 
-#include "base/hash.hpp"
 #include "base/text.hpp"
+#include "classroom/intake/names.hpp"
 #include "classroom/intake/spreadsheet.hpp"
 #include "classroom/output/grades_json.hpp"
 #include "classroom/output/notes.hpp"
+#include "classroom/output/student_feedback.hpp"
 #include "report/markup.hpp"
-#include "report/page/progress_page.hpp"
 
 namespace warpschool::classroom {
 namespace {
@@ -19,15 +19,15 @@ namespace {
 using grading::Status;
 using report::xml_escaped;
 
-std::string csv_heading(const Settings& settings) {
+std::string csv_heading(const Settings& settings, bool adjusted) {
     std::vector<std::string> cells{"id", "name", "status", "late", "points", "max_points"};
     for (const Task& task : settings.tasks) cells.push_back(task.exercise->name());
     cells.emplace_back("notes");
-    // Without the byte-order mark, Excel garbles every accent.
-    return "\xef\xbb\xbf" + csv_line(cells);
+    if (adjusted) cells.insert(cells.end(), {"raw_points", "late_penalty", "bonus"});
+    return csv_heading_line(cells);
 }
 
-std::string csv_row(const StudentMarks& result, const Settings& settings) {
+std::string csv_row(const StudentMarks& result, const Settings& settings, bool adjusted) {
     std::vector<std::string> cells{result.student->id,
                                    result.student->name,
                                    std::string(name_of(result.total.standing)),
@@ -36,6 +36,10 @@ std::string csv_row(const StudentMarks& result, const Settings& settings) {
                                    number_text(settings.max_mark())};
     for (const TaskOutcome& outcome : result.outcomes) cells.push_back(outcome.mark.text());
     cells.push_back(joined(notes_on(result), " "));
+    if (adjusted && result.total.standing == Standing::graded)
+        cells.insert(cells.end(), {number_text(result.raw), number_text(result.penalty),
+                                   number_text(result.bonus)});
+    if (adjusted && result.total.standing != Standing::graded) cells.insert(cells.end(), 3, "");
     return csv_line(cells);
 }
 
@@ -69,47 +73,21 @@ std::string junit_suite(const StudentMarks& result) {
         counts["error"], counts["skipped"], cases);
 }
 
-std::string feedback_page(const StudentMarks& result, const course::Course& course,
-                          const Settings& settings) {
-    std::vector<grading::Marks> all;
-    report::Returned returned;
-    if (!result.student->strays.empty())
-        returned.summary = fmt::format("Not used: {}.", joined(result.student->strays, ", "));
-    for (const TaskOutcome& outcome : result.outcomes) {
-        grading::Marks& marks = all.emplace_back(outcome.for_student());
-        std::string& mark = returned.marks.emplace_back(outcome.mark.text());
-        if (outcome.mark.standing != Standing::graded) continue;
-        mark += " of " + number_text(outcome.task->weight);
-        if (outcome.overridden) {
-            marks.warning = "Your instructor set this mark: " + *outcome.overridden;
-        } else if (marks.untouched) {
-            marks.message = "This file was handed in unchanged.";
-        } else if (marks.max_points != outcome.task->weight) {
-            marks.message = fmt::format("The checks gave {} of {}, which makes a mark of {}.",
-                                        marks.points, counted(marks.max_points, "point"), mark);
-        }
-    }
-    const std::string out_of =
-        result.total.standing == Standing::graded ? " of " + number_text(settings.max_mark()) : "";
-    return report::progress_page(
-        fmt::format("{}: {}{}{}", result.student->name, result.total.text(), out_of,
-                    result.student->late ? " (late)" : ""),
-        course, all, &returned);
-}
-
 }  // namespace
 
 Reports::Reports(const fs::path& out, const course::Course& course, const Settings& settings,
-                 const Roster& roster, Device device)
+                 const Roster& roster, Device device, bool has_bonuses,
+                 const std::vector<SameAnswers>& same)
     : out_(out),
       course_(course),
       settings_(settings),
-      csv_(out / "grades.csv", csv_heading(settings)),
-      json_(out / "grades.json", grades_json_start(settings, roster, device)),
+      adjusted_(settings.late || has_bonuses),
+      csv_(out / "grades.csv", csv_heading(settings, adjusted_)),
+      json_(out / "grades.json", grades_json_start(settings, roster, device, same)),
       junit_(out / "junit.xml", "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n") {}
 
 void Reports::add(const StudentMarks& result) {
-    csv_.add(csv_row(result, settings_));
+    csv_.add(csv_row(result, settings_, adjusted_));
     json_.add((std::exchange(first_, false) ? "" : ",\n") + student_json(result));
     junit_.add(junit_suite(result));
     write_file(out_ / feedback_path(result.student->id), feedback_page(result, course_, settings_));
@@ -122,12 +100,7 @@ void Reports::finish() {
 }
 
 std::string feedback_path(const std::string& id) {
-    constexpr std::size_t longest = 60, hash_digits = 12;
-    std::string name = id.substr(0, longest);
-    std::erase_if(name, [](char c) { return !course::is_plain_name(std::string{'a', c}); });
-    if (name != id || !course::is_plain_name(name))
-        name = sha256(id).substr(0, hash_digits) + "." + name;
-    return "feedback/" + name + ".html";
+    return "feedback/" + file_name_for(id) + ".html";
 }
 
 }  // namespace warpschool::classroom

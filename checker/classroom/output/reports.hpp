@@ -8,6 +8,7 @@
 
 #include "base/files.hpp"
 #include "classroom/marking/gradebook.hpp"
+#include "classroom/marking/same_answers.hpp"
 
 namespace warpschool::classroom {
 
@@ -15,7 +16,8 @@ namespace warpschool::classroom {
 class Reports {
 public:
     Reports(const fs::path& out, const course::Course& course, const Settings& settings,
-            const Roster& roster, Device device);
+            const Roster& roster, Device device, bool has_bonuses,
+            const std::vector<SameAnswers>& same);
 
     void add(const StudentMarks& result);
     void finish();
@@ -24,6 +26,8 @@ private:
     fs::path out_;
     const course::Course& course_;
     const Settings& settings_;
+    /// Whether grades.csv has the columns for penalties and bonuses.
+    bool adjusted_;
     Draft csv_, json_, junit_;
     bool first_ = true;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "classroom/output/student_feedback.hpp"
 #include "classroom/systems/course_system.hpp"
 
 namespace warpschool::classroom {
@@ -14,13 +15,16 @@ namespace {
 constexpr const char *filled_in = "filled in", *overwritten = "replaced", *same = "the same",
                      *left_alone = "left alone";
 
+bool is_excused(const std::string& cell) {
+    return lower_case(cell) == "ex" || lower_case(cell) == "excused";
+}
+
 }  // namespace
 
 Upload::Upload(Sheet sheet, Roster& roster) : sheet_(std::move(sheet)) {
     for (const RowOwner& owner : match_rows(sheet_, roster)) {
         const SheetRow& row = sheet_.rows[accounts_.size()];
         const std::string value = sheet_.cells.text(row.row, sheet_.column);
-        if (!owner.student.empty()) rows_of_student_.emplace(owner.student, accounts_.size());
         accounts_.push_back({.row = row.row + 1,
                              .who = row.who(),
                              .before = value,
@@ -34,17 +38,19 @@ Upload::Upload(Sheet sheet, Roster& roster) : sheet_(std::move(sheet)) {
 }
 
 void Upload::fill(const StudentMarks& marks, double max_mark) {
-    const auto [first, last] = rows_of_student_.equal_range(marks.student->id);
-    for (auto entry = first; entry != last; ++entry) {
-        const SheetRow& row = sheet_.rows[entry->second];
-        CellAccount& account = accounts_[entry->second];
+    for (const std::size_t index : marks.student->rows) {
+        const SheetRow& row = sheet_.rows[index];
+        CellAccount& account = accounts_[index];
+        if (!marks.student->work_from.empty())
+            account.why =
+                fmt::format("Has the work of {}, as one of its group.", marks.student->work_from);
         if (marks.total.standing != Standing::graded) {
             account.why += fmt::format(" The work is {}.", marks.total.text());
             if (!account.before.empty()) {
                 remarks_.push_back(fmt::format("{} is {}, and keeps the {} that is in the sheet.",
                                                row.who(), marks.total.text(), account.before));
             }
-        } else if (lower_case(account.before) == "ex" || lower_case(account.before) == "excused") {
+        } else if (is_excused(account.before)) {
             account.why += " The student is excused.";
             remarks_.push_back(fmt::format("{} is excused in the sheet, and stays so.", row.who()));
         } else {
@@ -53,11 +59,28 @@ void Upload::fill(const StudentMarks& marks, double max_mark) {
     }
 }
 
+void Upload::comment(const StudentMarks& marks, const Settings& settings) {
+    if (!sheet_.comment_column || marks.total.standing != Standing::graded) return;
+    for (const std::size_t index : marks.student->rows) {
+        const std::size_t row = sheet_.rows[index].row, column = *sheet_.comment_column;
+        const std::string before = sheet_.cells.text(row, column),
+                          after = with_comment(before, marks, settings);
+        if (after != before && !is_excused(accounts_[index].before))
+            sheet_.cells.set(row, column, after);
+    }
+}
+
 void Upload::enter(const SheetRow& row, double mark, double max_mark, CellAccount& account) {
     if (!row.maximum && !std::exchange(said_unscaled_, true)) {
         remarks_.push_back(
             fmt::format("The sheet gives no maximum for row {}. Such marks are out of {}.",
                         account.row, number_text(max_mark)));
+    }
+    if (mark > max_mark && !sheet_.system->takes_extra_credit) {
+        remarks_.push_back(fmt::format(
+            "{} has {} of {}. {} takes no more than the maximum, so the sheet has that.", row.who(),
+            number_text(mark), number_text(max_mark), sheet_.system->name));
+        mark = max_mark;
     }
     const std::string text = number_text(mark * row.maximum.value_or(max_mark) / max_mark);
     if (number_in(account.before) == number_in(text)) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +28,9 @@ public:
     /// Enters a mark, scaled to the sheet's own maximum. Anything but a mark leaves the cell alone.
     void fill(const StudentMarks& marks, double max_mark);
 
+    /// Adds to the student's comments, for a sheet that has a column of them.
+    void comment(const StudentMarks& marks, const Settings& settings);
+
     [[nodiscard]] const Sheet& sheet() const { return sheet_; }
     /// One for each student's row.
     [[nodiscard]] const std::vector<CellAccount>& accounts() const { return accounts_; }
@@ -41,7 +43,6 @@ private:
     void enter(const SheetRow& row, double mark, double max_mark, CellAccount& account);
 
     Sheet sheet_;
-    std::multimap<std::string, std::size_t> rows_of_student_;
     std::vector<CellAccount> accounts_;
     std::vector<std::string> remarks_;
     bool said_unscaled_ = false;

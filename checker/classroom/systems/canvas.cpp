@@ -195,13 +195,29 @@ std::vector<RowMatch> canvas_match(const Sheet& sheet, std::vector<Student>& stu
                 student.name = row.name;
                 continue;
             }
+            student.name_in_sheet = row.name;
             match.remark = fmt::format(
                 "\"{}\" is not the name in the row of {} ({}), who gets the mark. If it is a "
-                "group's, Canvas does not list its other members, and their cells are not filled.",
+                "group's, Canvas does not list its other members: name them in a [[group]] of the "
+                "settings.",
                 student.written_name, row.name, row.id);
         }
     }
     return matches;
+}
+
+/// Canvas takes the first two numbers between underscores for the user and an attachment of theirs,
+/// and shows the file under that attachment's name.
+std::string canvas_feedback_name(const Student& student, const SheetRow* /*row*/) {
+    const std::string& upload = student.upload;
+    const std::size_t id =
+        upload.find("_" + student.written_id + "_",
+                    student.written_name == anonymous_name ? 0 : student.written_name.size());
+    if (id == std::string::npos) return {};
+    const std::vector<std::string_view> rest = split(std::string_view(upload).substr(id + 1), '_');
+    if (rest.size() < 3) return {};  // Typed text is no attachment.
+    const bool has_number = std::ranges::any_of(split(student.written_name, '_'), all_digits);
+    return has_number ? "group" + upload.substr(id) : upload;
 }
 
 }  // namespace
@@ -212,6 +228,12 @@ const CourseSystem canvas{
     .spellings_of = spellings_of,
     .without_times = "Canvas's download has no times. Work is late where Canvas says so",
     .read_sheet = read_gradebook,
-    .match = canvas_match};
+    .match = canvas_match,
+    .takes_extra_credit = true,
+    .feedback_name = canvas_feedback_name,
+    .shares_feedback_in_groups = true,
+    .on_feedback_upload =
+        "Give it to \"Re-Upload Submissions\" on the assignment's page. Each upload adds a "
+        "comment."};
 
 }  // namespace warpschool::classroom

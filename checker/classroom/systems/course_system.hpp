@@ -59,6 +59,8 @@ struct CourseSystem {
     /// Whether Student::written_id is a login or a student number, and so means something in
     /// another system's sheet.
     bool ids_are_public = false;
+    /// Whether a student has another id in each assignment.
+    bool renumbers_each_lab = false;
     /// Only where its download changes a person's name: each way in which it may write this one.
     std::vector<std::string> (*spellings_of)(const std::string& name) = nullptr;
     /// Why `due` cannot be applied to a submission that has no time.
@@ -77,6 +79,15 @@ struct CourseSystem {
     std::vector<RowMatch> (*match)(const Sheet& sheet, std::vector<Student>& students) = nullptr;
     /// What to know before a sheet is uploaded for the second time.
     std::string_view on_second_upload;
+    /// Whether its sheet may have a mark above the maximum.
+    bool takes_extra_credit = false;
+
+    /// Only where it takes an archive of feedback: the name of a student's file in that, whose
+    /// ending says what it must hold, or nothing. `row` is theirs in this system's sheet, or null.
+    std::string (*feedback_name)(const Student& student, const SheetRow* row) = nullptr;
+    /// Whether one student's file is shown to all of their group.
+    bool shares_feedback_in_groups = false;
+    std::string_view on_feedback_upload;
 };
 
 extern const CourseSystem blackboard, canvas, gradescope_export, moodle, own_folders, one_student;

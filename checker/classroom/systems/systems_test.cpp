@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "classroom/intake/intake.hpp"
+#include "classroom/marking/lateness.hpp"
 #include "classroom/output/upload.hpp"
 #include "classroom/test_class.hpp"
 
@@ -96,7 +97,9 @@ TEST_CASE_FIXTURE(Cells, "a Moodle group gets its own mark, and no other's") {
                    sheet({{101, "Ana", "Team 11-1"},
                           {102, "Ben", "Team 1-11"},
                           {31, "Cy", "Team 1-11"}})) == Texts{"1", "2", "2"});
-        CHECK(roster.students.at(1).members == Texts{"Ben (102)", "Cy (31)"});
+        Texts members;
+        for (const Member& member : roster.students.at(1).members) members.push_back(member.who());
+        CHECK(members == Texts{"Ben (102)", "Cy (31)"});
         CHECK(from({{moodle_path("Ana_102"), "1"}},
                    sheet({{101, "Ana", "Ana"}, {102, "Ben", "Team 2", idle}})) == Texts{"1", ""});
         CHECK(roster.students.at(1).label() == "Ben (Participant 102)");

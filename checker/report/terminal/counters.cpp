@@ -44,6 +44,8 @@ std::string rows_of(const Counters& c) {
                        "bank conflict") +
            per_request("shared stores", c.shared_store_requests, c.shared_store_conflicts,
                        "bank conflict") +
+           per_request("constant loads", c.constant_load_requests, c.constant_load_addresses,
+                       "distinct read") +
            row("global atomics", c.global_atomics) + row("shared atomics", c.shared_atomics) +
            row("shuffles and votes", c.warp_exchanges) + row("barriers", c.barriers) +
            row("divergent branches", c.divergent_branches) +

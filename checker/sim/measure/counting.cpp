@@ -1,5 +1,7 @@
 #include "sim/measure/counting.hpp"
 
+#include <algorithm>
+
 #include "sim/measure/request_costs.hpp"
 
 namespace warpschool::sim {
@@ -13,6 +15,7 @@ public:
 
     void on(const event::Accessed& event) {
         const auto& [step, request] = event;
+        if ((request.global | request.shared) != step.lanes) count_constant(request);
         // A bulk copy does not pass through the banks as a warp's request does.
         if ((request.global | (step.op.code == Code::bulk_copy ? 0 : request.shared)) == 0) return;
         request.use == Use::atomic ? count_atomic(request) : count_load_or_store(request);
@@ -56,6 +59,20 @@ private:
         std::uint64_t accesses = 0;
         std::array<WarpTally, most_warps_in_block> warps;
     };
+
+    void count_constant(const Request& request) {
+        std::array<Address, warp_size> addresses;
+        auto end = addresses.begin();
+        for (const Piece& piece : request) {
+            if (piece.target.region == nullptr || !piece.target.region->constant) continue;
+            for (unsigned i = 0; i < (piece.step == 0 ? 1 : piece.count); ++i)
+                *end++ = piece.address + i * piece.step;
+        }
+        if (end == addresses.begin()) return;
+        std::sort(addresses.begin(), end);
+        ++counters.constant_load_requests;
+        counters.constant_load_addresses += std::unique(addresses.begin(), end) - addresses.begin();
+    }
 
     void count_atomic(const Request& request) {
         counters.global_atomics += std::popcount(request.global);

@@ -2,6 +2,7 @@
 
 namespace {
 
+/// What `main` fills `c` with. The elements between its rows must keep it.
 constexpr float unwritten = -999.5;
 
 /// With `spare`, each matrix's rows have a different number of elements after them. Sums are exact.
@@ -23,7 +24,8 @@ Trial multiplying(int m, int k, int n, bool transposes, int spare = 0) {
         REQUIRE_AT(!ran.operations(OperationKind::library).empty(), definition_of(function),
                    "No routine of cuBLAS ran.");
         check_values("c", ran.values<float>("c"), c,
-                     {.columns = static_cast<std::size_t>(c_stride), .unwritten = unwritten});
+                     {.columns = static_cast<std::size_t>(c_stride),
+                      .unwritten = spare == 0 ? std::optional<double>(unwritten) : std::nullopt});
         check_inputs_are_kept(ran);
     };
     return {Scenario()

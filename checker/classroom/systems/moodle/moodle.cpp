@@ -143,11 +143,24 @@ std::vector<RowMatch> moodle_match(const Sheet& sheet, std::vector<Student>& stu
     return best;
 }
 
+/// Moodle reads the number after the first underscore, which is a group's where the download's is.
+std::string moodle_feedback_name(const Student& student, const SheetRow* row) {
+    const bool is_listed_member = student.is_in_listed_group && row != nullptr;
+    const std::string id =
+        student.written_id.empty() && is_listed_member ? row->id : student.written_id;
+    if (id.empty()) return {};
+    // It passes over a file whose name starts with either of these.
+    std::string name = cleaned(student.written_name.empty() ? student.name : student.written_name);
+    name.erase(0, name.find_first_not_of(".~ "));
+    return fmt::format("{}_{}_assignsubmission_file_feedback.html", one_line(name), id);
+}
+
 }  // namespace
 
 const CourseSystem moodle{
     .name = "Moodle",
     .origin_of = moodle_origin,
+    .renumbers_each_lab = true,
     .spellings_of = [](const std::string& name) { return std::vector{cleaned(name)}; },
     .without_times =
         "Moodle's download has no times. They are read from \"Last modified (submission)\" in an "
@@ -157,6 +170,10 @@ const CourseSystem moodle{
     .on_second_upload =
         "If you have uploaded marks before, Moodle skips each row whose grade is newer than this "
         "worksheet. Download a fresh worksheet and grade again, or tick \"Allow updating records "
-        "that have been modified more recently in Moodle than in the spreadsheet\" as you upload."};
+        "that have been modified more recently in Moodle than in the spreadsheet\" as you upload.",
+    .feedback_name = moodle_feedback_name,
+    .on_feedback_upload =
+        "Give it to \"Upload multiple feedback files in a zip\", with the feedback type \"Feedback "
+        "files\" switched on."};
 
 }  // namespace warpschool::classroom

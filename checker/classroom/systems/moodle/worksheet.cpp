@@ -134,6 +134,11 @@ void read_states(Sheet& sheet, Column status) {
         row.state = state_in(text(status));
         row.late = contains(lower_case(text(status)), " late");
         row.extended = contains(lower_case(text(status)), "extension granted");
+        constexpr std::string_view until = "granted until: ";
+        if (const std::size_t at = text(status).find(until); at != std::string::npos) {
+            const std::string rest = text(status).substr(at + until.size());
+            row.extended_until = parse_time(rest.substr(0, rest.find(" - ")));
+        }
         row.locked = lower_case(text(changeable)) == "no";
         row.submitted = parse_time(text(modified));
     }
@@ -171,6 +176,9 @@ bool read_worksheet(Sheet& sheet, const std::string& column) {
     if (sheet.column == identifier || sheet.column == name || sheet.column == status)
         throw Error("--column names the students, and not their grades.");
     read_states(sheet, status);
+    sheet.comment_column =
+        sheet.column_called({"feedback comments", "feedback als kommentar",
+                             "feedback par commentaires", "comentarios de retroalimentación"});
 
     const Column group =
         sheet.column_called({"group", "gruppe", "groupe", "grupo", "gruppo", "groep", "grup",

@@ -1,0 +1,41 @@
+#pragma once
+
+// What `grade` wrote for one lab, read back from its grades.json.
+
+#include <string>
+#include <vector>
+
+#include "classroom/marking/gradebook.hpp"
+
+namespace warpschool::classroom {
+
+struct Person {
+    std::string id, name, email;
+};
+
+/// The first thing that was wrong with an answer.
+struct Mistake {
+    std::string exercise, check, kind, cause, message;
+    /// The answer as it was stored, and its lines that the feedback pointed at.
+    fs::path file;
+    std::vector<std::uint32_t> lines;
+};
+
+struct LabResult {
+    /// One student, or all of a group that has one mark.
+    std::vector<Person> people;
+    Mark mark;
+    /// Empty if another member of their group handed the work in.
+    std::vector<Mistake> mistakes;
+};
+
+struct Lab {
+    std::string name, layout;
+    double max_mark = 0;
+    std::vector<LabResult> results;
+};
+
+/// Throws Error if the folder is not one that `grade` wrote.
+Lab load_lab(const fs::path& folder);
+
+}  // namespace warpschool::classroom
