@@ -4,7 +4,7 @@ speed = executable('speed', 'speed.cpp',
   override_options: ['optimization=0'],
   build_by_default: false,
 )
-foreach part : ['simulator', 'scaling', 'verdict', 'build']
+foreach part : ['simulator', 'cores', 'memory', 'scaling', 'verdict', 'build']
   benchmark(part, find_program('sh'),
     args: ['-c', 'ninja all checker/benchmark/speed >/dev/null && checker/benchmark/speed ' + part],
     workdir: meson.project_build_root(),

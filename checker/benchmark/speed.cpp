@@ -1,10 +1,11 @@
 // The figures in docs/performance.md, each beside what it is compared with. An argument picks one
-// part: simulator, scaling, verdict or build.
+// part: simulator, cores, memory, scaling, build, or verdict with the lessons to time.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -64,12 +65,22 @@ fs::path programs() {
     return testing::source_dir() / "checker/benchmark/programs";
 }
 
-/// The faster of two runs, the first of which may have to compile.
-Cost simulate(const char* file, const char* what, int size) {
-    const Words arguments{"run", file, "--", what, std::to_string(size)};
-    return std::min(
-        {cost_of_product(arguments, programs()), cost_of_product(arguments, programs())},
-        [](const Cost& a, const Cost& b) { return a.cpu_seconds < b.cpu_seconds; });
+/// The fastest of three runs, the first of which may have to compile.
+Cost simulate(const char* file, const char* what, int size, int launches = 1, int cores = 1) {
+    Words arguments = testing::product_command(
+                          {"run", file, "--", what, std::to_string(size), std::to_string(launches)})
+                          .arguments;
+    arguments.insert(arguments.begin(), {"env", fmt::format("WARPSCHOOL_JOBS={}", cores)});
+    return std::min({cost_of(arguments, programs()), cost_of(arguments, programs()),
+                     cost_of(arguments, programs())},
+                    [](const Cost& a, const Cost& b) { return a.seconds < b.seconds; });
+}
+
+/// One launch without the rest of its program: what a second one adds.
+Cost launch_of(const char* kernel, int size, int cores = 1) {
+    const Cost once = simulate("kernels.cu", kernel, size, 1, cores),
+               thrice = simulate("kernels.cu", kernel, size, 3, cores);
+    return {(thrice.seconds - once.seconds) / 2, (thrice.cpu_seconds - once.cpu_seconds) / 2};
 }
 
 double median(std::vector<double> values) {
@@ -78,31 +89,60 @@ double median(std::vector<double> values) {
 }
 
 void simulator() {
+    if (runner::find_program("oclgrind-kernel").empty()) throw Error("this part needs Oclgrind");
     struct Kernel {
         const char* name;
         int size;
-        double threads, oclgrind_threads;
+        /// How many times the work of its .sim file that is.
+        double scale;
     };
-    constexpr int elements = 1 << 24;
-    for (const Kernel& kernel : {Kernel{"add", elements, elements, 1 << 20},
-                                 Kernel{"matmul", 128, 128 * 128, 128 * 128}}) {
-        const Cost ours = simulate("kernels.cu", kernel.name, kernel.size);
-        const double rate = kernel.threads / ours.cpu_seconds;
-        fmt::print("{} {}: {:.0f} threads a CPU second\n", kernel.name, kernel.size, rate);
-        if (kernel.size == elements) {
-            const double arrays = 4.0 * elements * sizeof(float) / (1 << 20);
-            fmt::print("  {:.0f} MB at most, {:.1f} times its arrays\n", ours.megabytes,
-                       ours.megabytes / arrays);
+    std::map<std::string, double> theirs;
+    for (const auto& [name, size, scale] : {Kernel{"add", 1 << 24, 16},
+                                            {"matmul", 128, 1},
+                                            {"matmul", 512, 64},
+                                            {"gray", 2048, 16},
+                                            {"histogram", 1 << 24, 32}}) {
+        if (!theirs.contains(name)) {
+            theirs[name] = cost_of({"oclgrind-kernel", "--num-threads", "1", "--data-races",
+                                    std::string(name) + ".sim"},
+                                   programs())
+                               .cpu_seconds;
         }
-        if (runner::find_program("oclgrind-kernel").empty()) {
-            fmt::print("  not compared: Oclgrind is not installed\n");
-            continue;
+        const double whole = simulate("kernels.cu", name, size).cpu_seconds,
+                     alone = launch_of(name, size).cpu_seconds;
+        fmt::print(
+            "{} {}: the program {:.2f} CPU s, {:.0f} times Oclgrind's speed; the launch alone "
+            "{:.3f} s, {:.0f} times\n",
+            name, size, whole, scale * theirs[name] / whole, alone, scale * theirs[name] / alone);
+    }
+    const double tensor = launch_of("tensor", 512).cpu_seconds;
+    fmt::print("tensor 512: the launch alone {:.3f} s, {:.1f} times the speed of matmul 512\n",
+               tensor, launch_of("matmul", 512).cpu_seconds / tensor);
+}
+
+void cores() {
+    for (const auto& [name, size] : {std::pair{"add", 1 << 24}, {"matmul", 512}}) {
+        const double one = launch_of(name, size).seconds;
+        for (std::size_t count = 2; count <= runner::default_jobs(); count *= 2) {
+            fmt::print("{} {}: the launch on {} cores, {:.2f} times as fast as on one\n", name,
+                       size, count, one / launch_of(name, size, static_cast<int>(count)).seconds);
         }
-        const Cost theirs = cost_of({"oclgrind-kernel", "--num-threads", "1", "--data-races",
-                                     std::string(kernel.name) + ".sim"},
-                                    programs());
-        const double their_rate = kernel.oclgrind_threads / theirs.cpu_seconds;
-        fmt::print("  {:.0f} times Oclgrind's {:.0f}\n", rate / their_rate, their_rate);
+    }
+}
+
+void memory() {
+    struct Kernel {
+        const char* name;
+        int size;
+        double megabytes;
+    };
+    for (const auto& [name, size, megabytes] : {Kernel{"add", 1 << 24, 256},
+                                                {"gray", 2880, 31.6},
+                                                {"transpose", 4096, 128},
+                                                {"scatter", 1 << 22, 32}}) {
+        const double peak = simulate("kernels.cu", name, size, 1, 2).megabytes;
+        fmt::print("{} {}: {:.0f} MB at most, {:.1f} times its {:.0f} MB of arrays\n", name, size,
+                   peak, peak / megabytes, megabytes);
     }
 }
 
@@ -118,7 +158,7 @@ void scaling() {
         compare(what, "scaling.cu", what, 3000);
 }
 
-void verdict() {
+void verdict(const Words& names) {
     const TempDir root;
     testing::copy_fresh_course(root.path());
     const course::Course course = course::load_course(root.path());
@@ -126,7 +166,7 @@ void verdict() {
     std::vector<double> ours;
     std::vector<double> ratios;
     double megabytes = 0;
-    for (const course::Exercise* exercise : course.exercises()) {
+    for (const course::Exercise* exercise : course.select(names)) {
         const Words check{"check", exercise->name(), "--device", "sim"};
         const std::string solution = read_file(exercise->solution());
         write_file(exercise->answer(), solution);
@@ -134,9 +174,12 @@ void verdict() {
         write_file(exercise->answer(),
                    fmt::format("{}// Edited in {}\n", solution, root.path().string()));
         const Cost graded = cost_of_product(check, root.path());
-        const Cost plain =
-            cost_of({tools.nvcc, "-ccbin", tools.host_compiler, exercise->main(), "-o", "plain"},
-                    root.path());
+        Words compiling{tools.nvcc, "-ccbin", tools.host_compiler, exercise->main(), "-o", "plain"};
+        const std::string flags = exercise->nvcc_flags();
+        for (const std::string_view flag : split(flags, ' ')) {
+            if (!flag.empty()) compiling.emplace_back(flag);
+        }
+        const Cost plain = cost_of(compiling, root.path());
         fmt::print("{:<48}{:.2f} s, nvcc {:.2f} s\n", exercise->name(), graded.seconds,
                    plain.seconds);
         ours.push_back(graded.seconds);
@@ -167,11 +210,15 @@ int main(int argc, char** argv) {
     using namespace warpschool;
     try {
         for (const auto& [name, part] : {std::pair{"simulator", &simulator},
+                                         {"cores", &cores},
+                                         {"memory", &memory},
                                          {"scaling", &scaling},
-                                         {"verdict", &verdict},
+
                                          {"build", &first_build}}) {
             if (argc == 1 || std::string_view(argv[1]) == name) part();
         }
+        if (argc == 1 || std::string_view(argv[1]) == "verdict")
+            verdict({argv + std::min(argc, 2), argv + argc});
     } catch (const std::exception& error) {
         fmt::print(stderr, "{}\n", error.what());
         return 1;

@@ -60,6 +60,7 @@ void choose_device(Setup& setup, const DeviceOptions& options) {
     const hardware::Card& card =
         hardware::card_named(options.card.empty() ? hardware::default_card : options.card);
     choose_card(setup, card);
+    setup.cores = runner::default_jobs();
     // The rest is for the program's copies on the host, and for what the checks keep.
     const std::uint64_t half = runner::machine_memory_bytes() / 2 / gibibyte * gibibyte;
     setup.profile.memory_bytes =

@@ -114,7 +114,7 @@ void fields(auto& io, Is<Setup> auto& v) {
     io(v.seed, v.profile, v.failing_calls, v.order, v.pace, v.cost_scale, v.instruction_limit,
        v.enforce_stack_limit, v.modelling, v.measure, v.heap_watched_at, v.ptx_files, v.ptxas_logs,
        v.unoptimised_ptx_files, v.notes_suspects, v.own_sources, v.inputs, v.card, v.turns,
-       v.question, v.attended, v.backwards, v.runs_every_block, v.stepping);
+       v.question, v.attended, v.backwards, v.runs_every_block, v.cores, v.stepping);
 }
 void fields(auto& io, Is<steps::Scope> auto& v) {
     io(v.parent, v.function, v.called_at);

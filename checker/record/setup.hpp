@@ -118,6 +118,8 @@ struct Setup {
     bool backwards = false;
     /// With Modelling::sampled: no block is left out, however costly the launch.
     bool runs_every_block = false;
+    /// The host threads on which the blocks of a large launch may be tried. With 0 they never are.
+    std::uint32_t cores = 0;
     /// A block to record. The program then ends as soon as that has.
     std::shared_ptr<steps::Request> stepping;
 };

@@ -6,6 +6,8 @@ subdir('gpu')
 # Each entry point does little, and they compile far sooner unoptimised and several files at a time.
 sim_runtime = shared_library('warpschool_sim', sim_runtime_sources,
   dependencies: [tracing_dep, libraries_dep, sim_dep, cuda_headers, cpp.find_library('atomic')],
+  # Of an inline function's copies the linker keeps the first, which should be an optimised one.
+  objects: sim_hot_objects,
   link_with: [queue_library, blas_library],
   link_args: ['-Wl,-z,nodelete',
     '-Wl,--version-script=' + meson.current_source_dir() / 'simulated/exports.map'],

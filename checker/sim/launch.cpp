@@ -8,6 +8,7 @@
 #include "sim/measure/counting.hpp"
 #include "sim/measure/profile/sampler.hpp"
 #include "sim/measure/touched_bytes.hpp"
+#include "sim/parallel/parallel_run.hpp"
 #include "sim/rehearsal.hpp"
 
 namespace warpschool::sim {
@@ -17,12 +18,36 @@ struct Launch::Parts {
     Reporter reporter{grid};
     /// A sample's counts and footprint would mislead, so it has neither.
     const bool is_sampled = grid.setup.modelling == Modelling::sampled;
-    const Counters* counters = is_sampled ? nullptr : &add_counting(grid);
-    const TouchedBytes* touched = is_sampled ? nullptr : &add_touched_bytes(grid);
+    Counters* counters = is_sampled ? nullptr : &add_counting(grid);
+    TouchedBytes* touched = is_sampled ? nullptr : &add_touched_bytes(grid);
     Rehearsal& rehearsal = grid.observers.add<Rehearsal>(grid);
     std::unique_ptr<Sampler> sampler;
     /// For the range of blocks that is running, or ran last.
     std::unique_ptr<BlockScheduler> blocks;
+
+    SampleHistory* history = nullptr;
+    std::unique_ptr<ParallelRun> parallel;
+    bool has_begun = false, ran_in_parallel = false;
+
+    void begin() {
+        if (!std::exchange(has_begun, true) && !is_sampled) rehearsal.begin();
+    }
+
+    void adopt_parallel_run() {
+        const ParallelRun::Totals& totals = parallel->totals();
+        add_counters(*counters, totals.counters);
+        touched->join(totals.touched);
+        grid.executed = totals.counters.warp_instructions;
+        grid.surcharge = totals.surcharge;
+        grid.cycles += grid.executed;
+        blocks = std::make_unique<BlockScheduler>(grid, grid.config.grid.count(),
+                                                  grid.config.grid.count());
+        ran_in_parallel = true;
+    }
+
+    void drop_parallel_run() {
+        if (parallel != nullptr && !ran_in_parallel) std::exchange(parallel, nullptr)->undo();
+    }
 
     bool begin_next_range() {
         const std::optional<BlockRange> range = sampler->next();
@@ -36,6 +61,7 @@ Launch::Launch(Program& program, const Kernel& kernel, LaunchConfig config, cons
     config.arguments.resize(kernel.parameter_bytes);
     parts_.reset(new Parts{{program.linker(), kernel, std::move(config), setup, buffers}});
     Grid& grid = parts_->grid;
+    parts_->history = history;
     decode(grid.linker, *kernel.routine);
     for (const auto add_check : all_checks) {
         if (!parts_->is_sampled || add_check == add_bounds_check || add_check == add_halts_check)
@@ -65,8 +91,23 @@ Reporter& Launch::reporter() {
     return parts_->reporter;
 }
 
+bool Launch::advance_in_parallel(std::uint64_t budget) {
+    Parts& parts = *parts_;
+    if (!parts.has_begun && ParallelRun::suits(parts.grid)) {
+        parts.begin();
+        if (!parts.rehearsal.has_findings())
+            parts.parallel = std::make_unique<ParallelRun>(parts.grid, parts.history);
+    }
+    if (parts.parallel == nullptr || parts.ran_in_parallel) return false;
+    const Progress progress = parts.parallel->advance(budget);
+    if (progress == Progress::finished) parts.adopt_parallel_run();
+    if (progress == Progress::faulted) parts.drop_parallel_run();
+    return progress == Progress::running;
+}
+
 Progress Launch::advance(std::uint64_t budget) {
-    if (parts_->grid.executed == 0 && !parts_->is_sampled) parts_->rehearsal.begin();
+    parts_->begin();
+    parts_->drop_parallel_run();
     const Progress progress = parts_->blocks->advance(budget);
     const bool goes_on =
         progress == Progress::finished && parts_->sampler && parts_->begin_next_range();
@@ -88,7 +129,8 @@ Counters Launch::counters() const {
 }
 
 std::uint64_t Launch::blocks_done() const {
-    return parts_->blocks->blocks_done();
+    return parts_->parallel != nullptr ? parts_->parallel->blocks_done()
+                                       : parts_->blocks->blocks_done();
 }
 
 std::uint64_t Launch::work() const {
@@ -114,7 +156,8 @@ Footprint Launch::footprint() const {
 
 std::unique_ptr<workload::Workload> Launch::take_workload() {
     if (parts_->sampler == nullptr) return nullptr;
-    return std::make_unique<workload::Workload>(parts_->sampler->finish());
+    return std::make_unique<workload::Workload>(
+        parts_->ran_in_parallel ? parts_->parallel->take_workload() : parts_->sampler->finish());
 }
 
 }  // namespace warpschool::sim

@@ -41,6 +41,10 @@ public:
     /// again after `running` or `waiting`; polling counts towards the instruction limit,
     /// and an instruction that is slow to simulate counts as several.
     Progress advance(std::uint64_t budget);
+    /// Before the first `advance`, and with no observer added from outside: goes on with a
+    /// ParallelRun, and returns whether there is more to do. Nothing else may use the device's
+    /// memory meanwhile. Afterwards `advance` does whatever is left, which is all or nothing.
+    bool advance_in_parallel(std::uint64_t budget);
     /// Ends a launch that is waiting for something that will never come, as `endless`.
     void abandon();
 

@@ -9,7 +9,7 @@ sim_parts = {
     'code/meeting_ops.cpp', 'code/memory_ops.cpp', 'code/op_builder.cpp', 'code/operands.cpp',
     'code/asynchronous_ops.cpp', 'code/fragment_ops.cpp', 'code/matrix_ops.cpp',
     'code/warpgroup_ops.cpp',
-    'code/reconvergence.cpp', 'code/sources.cpp', 'code/value_purposes.cpp',
+    'code/reconvergence.cpp', 'code/shortcuts.cpp', 'code/sources.cpp', 'code/value_purposes.cpp',
   ), 'optimization=' + get_option('optimization')],
   'exec': [files(
     'alu/row_loops.cpp', 'memory/memory.cpp', 'memory/storage.cpp',
@@ -32,6 +32,7 @@ sim_parts = {
     'checks/index_overflows.cpp', 'checks/race_judge.cpp', 'checks/races.cpp', 'checks/signals.cpp',
     'checks/cluster_races.cpp', 'checks/flights.cpp',
     'measure/counting.cpp', 'measure/request_costs.cpp', 'measure/touched_bytes.cpp',
+    'parallel/claims.cpp', 'parallel/isolation.cpp',
   ), hot_optimization],
   'profile': [files(
     'measure/profile/folding.cpp', 'measure/profile/gap_watch.cpp', 'measure/profile/gaps.cpp',
@@ -56,15 +57,22 @@ sim_parts = {
     'checks/matrix_rules.cpp', 'checks/stalls.cpp',
     'checks/wraps.cpp', 'measure/stores.cpp', 'measure/value_origins.cpp',
     'checks/child_races.cpp', 'measure/child_uses.cpp',
+    'parallel/batch.cpp', 'parallel/kernel_copy.cpp', 'parallel/parallel_run.cpp',
   ), 'optimization=' + get_option('optimization')],
 }
 sim_libraries = []
+sim_hot_objects = []
 foreach name, part : sim_parts
   sim_libraries += static_library('sim_' + name, part[0],
-    cpp_args: ['-fopenmp-simd', '-Wno-subobject-linkage'],
+    # Otherwise position-independent code inlines no function that other files can see.
+    cpp_args: ['-fopenmp-simd', '-Wno-subobject-linkage', '-fno-semantic-interposition'],
     override_options: [part[1], 'unity=on', 'unity_size=64'],
     dependencies: [record_dep, alu_dep])
+  if name in ['exec', 'hot_observers']
+    sim_hot_objects += sim_libraries[-1].extract_all_objects(recursive: false)
+  endif
 endforeach
 
-sim_dep = declare_dependency(link_with: sim_libraries, dependencies: [record_dep, alu_dep])
-test_programs += [['sim', files('sim_test.cpp', 'checks/races_test.cpp', 'images/taps_test.cpp'), sim_dep]]
+sim_dep = declare_dependency(link_with: sim_libraries, dependencies: [record_dep, alu_dep, threads])
+test_programs += [['sim', files('sim_test.cpp', 'checks/races_test.cpp', 'images/taps_test.cpp',
+  'parallel/parallel_test.cpp'), sim_dep]]

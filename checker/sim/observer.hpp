@@ -50,6 +50,11 @@ struct Diverged {
     const Step& step;
 };
 
+/// A store or an atomic is about to move its data.
+struct Writing {
+    const Step& step;
+    const Request& request;
+};
 /// A load, store or atomic has moved its data.
 struct Accessed {
     const Step& step;
@@ -262,7 +267,7 @@ using Observers = ObserversOf<
     event::BlockStarted, event::WarpStarted, event::Executing, event::Diverged,
     event::Accessed, event::LoadChosen, event::ReadingUnwritten, event::Missed, event::Fenced,
     event::ReachedBarrier, event::BarrierOpened, event::Exchanging, event::ExchangeStuck,
-    event::Grouped, event::Handshake, event::BlockEnded,
+    event::Grouped, event::Handshake, event::BlockEnded, event::Writing,
     event::Called, event::Returning, event::CallingBuiltin, event::BuiltinReading,
     event::BuiltinWrote, event::MisusedImage, event::LaunchedChild, event::ChildEnded,
     event::Stopped, event::StackOverflowed, event::Deadlocked, event::RanTooLong>;
@@ -275,11 +280,15 @@ class BySlot {
 public:
     template <class Owner>
     State& operator[](const Owner& owner) {
-        while (states_.size() <= owner.slot) states_.push_back(std::make_unique<State>());
+        if (states_.size() <= owner.slot) grow(owner.slot);
         return *states_[owner.slot];
     }
 
 private:
+    [[gnu::noinline]] void grow(std::size_t slot) {
+        while (states_.size() <= slot) states_.push_back(std::make_unique<State>());
+    }
+
     std::vector<std::unique_ptr<State>> states_;
 };
 

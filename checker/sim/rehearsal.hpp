@@ -18,6 +18,7 @@ public:
     /// Rehearses the first and the last block, and then others, within a budget that keeps the
     /// cost to a small part of a long program's time. Call it before the launch has run.
     void begin();
+    [[nodiscard]] bool has_findings() const { return !found_.empty(); }
     /// A block that goes astray is rehearsed as well, in case that shows why.
     void on(const event::Missed& event);
 

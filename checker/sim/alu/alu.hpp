@@ -17,13 +17,6 @@ struct alignas(64) Row {
     std::uint64_t lane[32];
 };
 
-/// Each lane's bit in a mask. A loop that looks it up here vectorises.
-inline constexpr auto lane_bits = [] {
-    std::array<std::uint64_t, 32> bits{};
-    for (unsigned lane = 0; lane < bits.size(); ++lane) bits[lane] = std::uint64_t{1} << lane;
-    return bits;
-}();
-
 /// `rows` has one entry for each Slot of the operation, and entries may be the same row. Lanes
 /// whose bit in `active` is clear keep their values. The calling thread must have the default
 /// floating-point environment.

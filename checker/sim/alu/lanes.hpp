@@ -58,6 +58,8 @@ inline Width width_of(ptx::Type type) {
 
 namespace detail {
 
+void copy_lanes(const Row& from, Row& to, Word lanes);
+
 template <class Meaning>
 struct Traits;
 
@@ -81,15 +83,14 @@ template <auto meaning, std::size_t... source>
 [[gnu::always_inline]] inline void all_lanes(Row* const* rows, Word active, std::uint32_t packed,
                                              std::index_sequence<source...>) {
     const auto mode = std::bit_cast<typename TraitsOf<meaning>::Mode>(packed);
-    Word* const destination = rows[0]->lane;
+    Row scratch;
+    Word* const destination = active == 0xffffffff ? rows[0]->lane : scratch.lane;
     const Word* const sources[] = {rows[1 + source]->lane...};
     // Rows are the same or apart, so no lane depends on another.
 #pragma omp simd
-    for (unsigned lane = 0; lane < 32; ++lane) {
-        const Word result = meaning(mode, sources[source][lane]...);
-        const Word kept = -Word{(active & lane_bits[lane]) == 0};
-        destination[lane] = (result & ~kept) | (destination[lane] & kept);
-    }
+    for (unsigned lane = 0; lane < 32; ++lane)
+        destination[lane] = meaning(mode, sources[source][lane]...);
+    if (active != 0xffffffff) copy_lanes(scratch, *rows[0], active);
 }
 
 }  // namespace detail

@@ -81,6 +81,11 @@ constexpr Opcode opcodes[] = {{"mov", decode_move}};
 
 }  // namespace
 
+void detail::copy_lanes(const Row& from, Row& to, Word lanes) {
+    for (; lanes != 0; lanes &= lanes - 1)
+        to.lane[std::countr_zero(lanes)] = from.lane[std::countr_zero(lanes)];
+}
+
 std::span<const Opcode> move_opcodes() {
     return opcodes;
 }

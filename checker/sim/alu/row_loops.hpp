@@ -29,6 +29,16 @@ void for_each_lane(Lanes lanes, Visit visit) {
     for (; lanes != 0; lanes &= lanes - 1) visit(first_of(lanes));
 }
 
+/// Calls `visit(first, count)` for each stretch of consecutive lanes.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_stretch(Lanes lanes, Visit visit) {
+    while (lanes != 0) {
+        const unsigned first = first_of(lanes), count = std::countr_one(lanes >> first);
+        visit(first, count);
+        lanes &= lanes + only(first);
+    }
+}
+
 /// The lanes that equal `value` in the bits of `compared`.
 Lanes lanes_equal(const Row& row, std::uint64_t value, std::uint64_t compared);
 
@@ -50,6 +60,7 @@ struct Neighbours {
 Neighbours compare_neighbours(const Row& row, std::uint64_t step, std::uint64_t compared);
 
 void fill(Row& row, Lanes lanes, std::uint64_t value);
+void fill_stretch(Row& row, unsigned lane, unsigned count, std::uint64_t value);
 /// Lane n gets `first + n`.
 void fill_rising(Row& row, Lanes lanes, std::uint64_t first);
 

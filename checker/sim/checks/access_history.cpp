@@ -40,7 +40,13 @@ bool extend(Access& sweep, const Access& access) {
 AccessHistory::PageHistory& AccessHistory::page_at(Address address) {
     const Address number = address / page_bytes;
     Recent& recent = recent_[number * 0x9e3779b97f4a7c15 >> 58];
-    if (recent.page == nullptr || recent.number != number) recent = {number, &pages_[number]};
+    if (recent.page != nullptr && recent.number == number) return *recent.page;
+    if (!spare_pages_.empty() && !pages_.contains(number)) {
+        spare_pages_.back().key() = number;
+        pages_.insert(std::move(spare_pages_.back()));
+        spare_pages_.pop_back();
+    }
+    recent = {number, &pages_[number]};
     return *recent.page;
 }
 
@@ -149,6 +155,13 @@ std::span<const AccessRun> AccessHistory::runs_at(Address address) {
     const RunList& span = span_at(address);
     if (span.count == 0) return {};
     return {runs_of(span), span.count};
+}
+
+void AccessHistory::forget() {
+    restart();
+    only_reads_ = false;
+    while (!pages_.empty()) spare_pages_.push_back(pages_.extract(pages_.begin()));
+    recent_ = {};
 }
 
 void AccessHistory::restart() {

@@ -69,6 +69,8 @@ public:
     /// Forgets all. Until the next write, reads are then only listed, since between two barriers
     /// there often is none. Their warps must outlive that list.
     void restart();
+    /// Forgets all, for a next use that will touch other pages.
+    void forget();
 
 private:
     struct RunList {
@@ -102,6 +104,8 @@ private:
     bool only_reads_ = false;
     std::vector<Access> deferred_;
     std::unordered_map<Address, PageHistory> pages_;
+    /// Kept to spare allocations.
+    std::vector<decltype(pages_)::node_type> spare_pages_;
     std::array<Recent, 64> recent_{};
     /// RunLists take their room from here, in powers of two, and return it when they outgrow it.
     std::vector<std::unique_ptr<std::array<AccessRun, chunk_runs>>> chunks_;

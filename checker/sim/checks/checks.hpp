@@ -28,6 +28,10 @@ inline constexpr std::array all_checks{
     add_bounds_check,           add_pitch_check, add_divergence_check, add_early_return_check,
     add_undefined_values_check, add_race_check,  add_halts_check,      add_image_check};
 
+/// For blocks that run one at a time, and are compared with each other elsewhere. It looks only at
+/// the requests for which an earlier observer has set `may_race`.
+void add_race_check_within_blocks(Grid& grid, Reporter& reporter, const bool& may_race);
+
 // The parts of two of those that are about a thread's own variables, for rehearsals.
 void add_local_bounds_check(Grid& grid, Reporter& reporter);
 /// What it returns becomes true once a thread has computed with an unset variable.

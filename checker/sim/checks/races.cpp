@@ -77,11 +77,15 @@ bool reads_agreed_value(const WarpState& warp, const Piece& piece) {
 
 class RaceCheck {
 public:
-    RaceCheck(const Grid& grid, Reporter& reporter)
-        : grid_(grid), reports_(reporter), children_(grid, reporter, order_, global_) {}
+    RaceCheck(const Grid& grid, Reporter& reporter, const bool* may_race)
+        : grid_(grid),
+          may_race_(may_race),
+          reports_(reporter),
+          children_(grid, reporter, order_, global_) {}
 
     void on(const event::BlockStarted& event) {
         BlockState& block = blocks_[event.block];
+        if (may_race_ != nullptr) global_.forget();
         block.order = {event.block.warps[0].first_thread, grid_.threads_per_block()};
         block.cluster = &clusters_[*event.block.cluster];
         block.cluster->start(event.block, block.order);
@@ -129,7 +133,11 @@ public:
 
     void on(const event::Accessed& event) {
         const auto& [step, request] = event;
-        if ((request.global | request.shared) == 0 || step.op.speculative) return;
+        if (may_race_ != nullptr && !*may_race_) return;
+        if ((request.global | request.shared) != 0 && !step.op.speculative) check(step, request);
+    }
+
+    [[gnu::noinline]] void check(const Step& step, const Request& request) {
         const Checking access = checking(step, request);
         if (access.kind.is_strong()) return check_strong(access, request);
         for (const Piece& piece : request) check(access, piece);
@@ -363,6 +371,8 @@ private:
     }
 
     const Grid& grid_;
+    /// Null unless it looks only within each block.
+    const bool* may_race_;
     RaceReports reports_;
     HappensBefore order_;
     RaceJudge judge_{order_};
@@ -377,7 +387,11 @@ private:
 }  // namespace
 
 void add_race_check(Grid& grid, Reporter& reporter) {
-    grid.observers.add<RaceCheck>(grid, reporter);
+    grid.observers.add<RaceCheck>(grid, reporter, nullptr);
+}
+
+void add_race_check_within_blocks(Grid& grid, Reporter& reporter, const bool& may_race) {
+    grid.observers.add<RaceCheck>(grid, reporter, &may_race);
 }
 
 }  // namespace warpschool::sim

@@ -6,7 +6,7 @@ namespace warpschool::sim {
 
 void UndefinedFrame::reset(const Routine& routine, const std::vector<Lanes>& unset) {
     routine_ = &routine;
-    lanes_ = unset;
+    if (!lanes_.empty() || !unset.empty()) lanes_ = unset;
     if (!stored_.empty()) stored_.clear();
 }
 

@@ -6,6 +6,7 @@
 #include "sim/code/load_patterns.hpp"
 #include "sim/code/op_builder.hpp"
 #include "sim/code/reconvergence.hpp"
+#include "sim/code/shortcuts.hpp"
 #include "sim/code/value_purposes.hpp"
 
 namespace warpschool::sim {
@@ -128,8 +129,10 @@ void decode(Linker& linker, Routine& routine) {
     study_loads(routine);
     order_for_reconvergence(routine);
     find_purposes(routine);
-    for (const Op& op : ops)
-        routine.most_operands = std::max<std::size_t>(routine.most_operands, op.regs.size());
+    find_shortcuts(routine);
+    std::uint32_t operand_count = 0;
+    for (Op& op : ops)
+        op.first_operand = std::exchange(operand_count, operand_count + op.regs.size());
 }
 
 }  // namespace warpschool::sim

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -124,7 +126,9 @@ private:
     bool twin_failed_ = false;
 };
 
-inline std::size_t kinds_of_study = 0;
+inline std::atomic<std::size_t> kinds_of_study = 0;
+/// Threads have routines of their own, but a study may read what is made on first use for all.
+inline std::recursive_mutex making_a_study;
 
 /// What a `Study(Linker&, const Routine&)` finds out about a routine. It is made when it is first
 /// asked for, and lasts as long as the program.
@@ -133,6 +137,7 @@ Study& study(Linker& linker, const Routine& routine) {
     static const std::size_t index = kinds_of_study++;
     if (routine.studies.size() <= index) routine.studies.resize(index + 1);
     if (!routine.studies[index]) {
+        const std::scoped_lock lock(making_a_study);
         const std::shared_ptr<void> made = std::make_shared<Study>(linker, routine);
         routine.studies[index] = made;
     }

@@ -126,6 +126,9 @@ enum class Purpose : std::uint8_t {
     signal,
 };
 
+/// See Op::pattern.
+inline constexpr std::uint8_t kept_patterns = 8;
+
 struct Op {
     Code code = Code::unsupported;
     /// A Special, Atomic, Barrier, Exchange or the like, according to `code`.
@@ -143,6 +146,14 @@ struct Op {
     std::uint8_t surcharge = 0;
     /// An instruction may become several ops. This is set in all of them but the last.
     bool auxiliary = false;
+    /// It gives the same in every thread of a launch, and nothing else writes its results.
+    bool is_invariant = false;
+    /// Where in Grid::patterns an access keeps which lanes' addresses are neighbours; and whether
+    /// an earlier one from the same register has just left that there.
+    std::uint8_t pattern = kept_patterns;
+    bool reuses_pattern = false;
+    /// Of `regs`, in Frame::operands.
+    std::uint32_t first_operand = 0;
     Reg guard = 0;
     /// The only lanes that can take part in a load or a store.
     Lanes only_lanes = all_lanes;
@@ -240,8 +251,6 @@ struct Routine {
     std::vector<Op> ops;
     std::vector<Row> constants;
     std::uint32_t register_count = 0;
-    /// The longest Op::regs.
-    std::uint32_t most_operands = 0;
     std::uint32_t local_bytes = 0;
     /// Those of the function's variables that are in the frame, by their indices.
     std::map<std::uint32_t, Extent> extents;

@@ -32,10 +32,10 @@ void read_elements(const Step& step, const Strided& from) {
         std::uint64_t* const values = step.row(element).lane + from.lane;
         const std::byte* bytes = from.first + element * sizeof(Element);
         Element value;
-        if (from.stride == 0) {
+        if (from.stride == 0 && from.count > 1) {
             std::memcpy(&value, bytes, sizeof value);
-            fill(step.row(element), bit_range(from.lane, from.count),
-                 static_cast<std::uint64_t>(value));
+            fill_stretch(step.row(element), from.lane, from.count,
+                         static_cast<std::uint64_t>(value));
             continue;
         }
         for (unsigned at = 0, count = from.count; at < count; ++at, bytes += from.stride) {
@@ -99,24 +99,48 @@ Lanes write_values(const Step& step, const Strided& to) {
     }
 }
 
-/// Calls `visit(first, count)` for each stretch of consecutive lanes.
-template <class Visit>
-void for_each_stretch(Lanes lanes, Visit visit) {
-    while (lanes != 0) {
-        const unsigned first = first_of(lanes), count = std::countr_one(lanes >> first);
-        visit(first, count);
-        lanes &= ~bit_range(first, count);
-    }
+[[gnu::noinline]] void give_junk(const Step& step, const Piece& piece) {
+    if (!piece.target.storage->fill_in(piece.target.offset, piece.bytes())) return;
+    step.grid.surcharge += piece.count;
+    step.announce<event::ReadingUnwritten>(piece);
 }
 
 /// Gives bytes that nothing has written their junk, before they are read.
 [[gnu::always_inline]] inline void fill_unwritten(const Step& step, const Piece& piece) {
     const Target& target = piece.target;
-    if (target.storage->all_written(target.offset, piece.bytes()) ||
-        !target.storage->fill_in(target.offset, piece.bytes()))
-        return;
-    step.grid.surcharge += piece.count;
-    step.announce<event::ReadingUnwritten>(piece);
+    if (!target.storage->all_written(target.offset, piece.bytes())) give_junk(step, piece);
+}
+
+[[gnu::noinline]] void read_pieces(const Step& step, const Request& request) {
+    for (const Piece& piece : request) {
+        if (piece.target.is_global_or_shared()) {
+            fill_unwritten(step, piece);
+            step.warp.seen += piece.address;
+        }
+        read_values(step, bytes_of(piece));
+    }
+}
+
+/// The same for the commonest loads: one unsigned element for each lane, from global or shared
+/// memory.
+template <class Element>
+void read_single_elements(const Step& step, const Request& request) {
+    Row& result = step.row(0);
+    for (const Piece& piece : request) {
+        fill_unwritten(step, piece);
+        step.warp.seen += piece.address;
+        Element value = 0;
+        std::memcpy(&value, piece.target.data, sizeof value);
+        if (piece.count == 1) {
+            result.lane[piece.lane] = value;
+        } else if (piece.step == 0) {
+            fill_stretch(result, piece.lane, piece.count, value);
+        } else if constexpr (sizeof value == 4) {
+            load_words(result, piece.lane, piece.count, piece.target.data);
+        } else {
+            read_elements<Element>(step, bytes_of(piece));
+        }
+    }
 }
 
 bool may_poll(const Step& step) {
@@ -142,12 +166,14 @@ void note_change(const Step& step) {
 
 void load(const Step& step) {
     const Request request(step, Use::read);
-    for (const Piece& piece : request) {
-        if (piece.target.is_global_or_shared()) {
-            fill_unwritten(step, piece);
-            step.warp.seen += piece.address;
-        }
-        read_values(step, bytes_of(piece));
+    const bool is_simple = step.op.elements == 1 && !ptx::is_signed(step.op.type) &&
+                           (request.global | request.shared) == step.lanes;
+    if (is_simple && step.op.element_bytes == 4) {
+        read_single_elements<std::uint32_t>(step, request);
+    } else if (is_simple && step.op.element_bytes == 1) {
+        read_single_elements<std::uint8_t>(step, request);
+    } else {
+        read_pieces(step, request);
     }
     if (may_poll(step) && (request.global | request.shared) != 0) note_poll(step);
     step.announce<event::Accessed>(request);
@@ -180,6 +206,7 @@ void choose_load(Step step) {
 
 void store(const Step& step) {
     Request request(step, Use::write);
+    step.announce<event::Writing>(request);
     for (const Piece& piece : request) {
         const Lanes changed = write_values(step, bytes_of(piece));
         if (piece.target.storage == nullptr) continue;
@@ -193,6 +220,7 @@ void store(const Step& step) {
 
 void apply_atomic(const Step& step) {
     Request request(step, Use::atomic);
+    step.announce<event::Writing>(request);
     for (const Piece& piece : request) {
         if (piece.target.storage != nullptr) {
             fill_unwritten(step, piece);

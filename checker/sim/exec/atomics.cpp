@@ -5,13 +5,20 @@
 namespace warpschool::sim {
 namespace {
 
-/// The host may be using the same word of pinned or managed memory, so the update is a real atomic.
+/// Another host thread may be using the same word of global memory, so there it is a real atomic.
 template <class Word>
-bool update(const Step& step, unsigned lane, unsigned element, std::byte* bytes, Update combine) {
+bool update(const Step& step, unsigned lane, unsigned element, std::byte* bytes, Update combine,
+            bool is_global) {
     const unsigned elements = step.op.elements;
     const auto operand = static_cast<Word>(step.row(elements + element).lane[lane]),
                swap = static_cast<Word>(step.row(2 * elements + element).lane[lane]);
     auto* word = reinterpret_cast<Word*>(bytes) + element;
+    if (!is_global) {
+        const Word old = *word;
+        *word = static_cast<Word>(combine(old, operand, swap));
+        step.row(element).lane[lane] = old;
+        return *word != old;
+    }
     Word old = __atomic_load_n(word, __ATOMIC_ACQUIRE), next = 0;
     do {
         next = static_cast<Word>(combine(old, operand, swap));
@@ -79,7 +86,8 @@ Lanes update_atomically(const Step& step, const Piece& piece) {
             target.data + lane * target.lane_stride + (lane - piece.lane) * piece.step;
         if (fails_as_a_whole(step, lane, bytes)) return;
         for (unsigned element = 0; element < step.op.elements; ++element)
-            changed |= Lanes{apply(step, lane, element, bytes, combine)} << lane;
+            changed |= Lanes{apply(step, lane, element, bytes, combine, target.region != nullptr)}
+                       << lane;
     });
     return changed;
 }

@@ -48,6 +48,7 @@ void arrive_at_barrier(Grid& grid, Warp& warp) {
                                                ? named_barriers + warp.index / warps_in_group
                                                : path.first_value(name_reg) % named_barriers];
     barrier.expected = round_up(path.first_value(count_reg), warp_size) / warp_size;
+    block.has_used_barriers = true;
     barrier.arrived.push_back(&warp);
     grid.observers.announce(event::ReachedBarrier{warp});
     ++grid.changes;
@@ -62,6 +63,7 @@ void arrive_at_barrier(Grid& grid, Warp& warp) {
 
 void leave_barriers(Grid& grid, Block& block) {
     --block.live_warps;
+    if (!block.has_used_barriers) return;
     for (BarrierState& barrier : block.barriers) {
         if (!barrier.waiting.empty()) open_if_full(grid, block, barrier);
     }

@@ -173,7 +173,9 @@ void BlockScheduler::start(Block& block) {
     const std::uint64_t number = block.number;
     block.live_warps = grid_.threads_per_block() / warp_size;
     block.has_polled = false;
-    for (BarrierState& barrier : block.barriers) barrier.arrived.clear();
+    if (std::exchange(block.has_used_barriers, false)) {
+        for (BarrierState& barrier : block.barriers) barrier.arrived.clear();
+    }
     for (std::uint32_t slot = 0; slot < block.shared.size(); ++slot) {
         if (block.shared[slot]) block.shared[slot]->mark_unwritten(0, grid_.shared_bytes(slot));
     }

@@ -41,6 +41,12 @@ Frame& Frames::open(const Routine& routine, Lanes lanes) {
         made.slot = all_.size() - 1;
         made.routine = &routine;
         made.registers.resize(routine.register_count);
+        made.is_op_settled.resize(routine.ops.size());
+        made.is_settled.resize(routine.register_count);
+        made.operands.reserve(routine.ops.back().first_operand + routine.ops.back().regs.size());
+        for (const Op& op : routine.ops) {
+            for (const Reg reg : op.regs) made.operands.push_back(&made.row(reg));
+        }
         made.locals.resize(std::size_t{routine.local_bytes} * warp_size);
         fill_with_junk(made.locals.data(), made.locals.size(), memory_.seed());
         spare.push_back(&made);

@@ -49,6 +49,16 @@ struct LoopSighting {
     bool waiting = false;
 };
 
+/// What a request learns from its row of addresses, which holds for the next from the same row.
+struct AccessPattern {
+    Neighbours neighbours;
+    /// The global or shared object that its last piece lay in. It has no bytes if there is none.
+    Address object = 0;
+    std::uint64_t object_bytes = 0;
+    Storage* storage = nullptr;
+    const Region* region = nullptr;
+};
+
 struct Grid {
     Linker& linker;
     const Kernel& kernel;
@@ -58,6 +68,8 @@ struct Grid {
 
     Observers observers;
     std::uint64_t number = ++linker.launches;
+    /// What `clock` reads.
+    std::uint64_t& cycles = linker.cycles;
     Frames frames{linker.memory};
     /// What failed assertions have written.
     std::string error_output;
@@ -84,8 +96,8 @@ struct Grid {
     std::uint64_t changes = 0;
     bool polled = false;
     LoopSighting loop;
-    /// Room for the rows of any op's registers, kept to spare an allocation for each.
-    std::vector<Row*> operand_rows;
+    /// See Op::pattern. The last is for accesses that keep none.
+    std::array<AccessPattern, kept_patterns + 1> patterns;
 
     /// What the instruction limit counts.
     [[nodiscard]] std::uint64_t work() const { return executed + surcharge; }
@@ -117,7 +129,9 @@ struct Step {
     const Op& op;
     Lanes lanes;
 
-    [[nodiscard]] Row& row(unsigned index) const { return frame.row(op.regs[index]); }
+    [[nodiscard, gnu::always_inline]] Row& row(unsigned index) const {
+        return frame.row(op.regs[index]);
+    }
     [[nodiscard]] Source source() const { return op.source.called_from(frame.called_at); }
     [[nodiscard]] LineId line() const { return op.source.own ? op.source.line : source().line; }
     [[nodiscard]] ThreadId thread(unsigned lane) const { return warp.first_thread + lane; }

@@ -98,27 +98,58 @@ private:
         if (lanes != 0) warp_.paths.push_back({path_.frame, next, lanes, state});
     }
 
+    /// Runs on through arithmetic that has no guard and no observer, and gives where it stopped.
+    std::uint32_t run_plain_ops(Frame& frame) {
+        if (warp_.watched) return path_.next;
+        const Op* const ops = frame.routine->ops.data();
+        Row* const* const operands = frame.operands.data();
+        std::uint8_t* const is_settled = frame.is_op_settled.data();
+        const Lanes lanes = path_.lanes;
+        const std::uint32_t end = meets_at_;
+        std::uint32_t next = path_.next;
+        std::uint64_t executed = 0, surcharge = 0;
+        for (; next != end; ++next) {
+            const Op& op = ops[next];
+            if (op.guarded || op.watched) break;
+            if (op.is_invariant) {
+                if (is_settled[next] == 0 && !settle_invariant(frame, op)) break;
+                is_settled[next] = 1;
+            } else if (op.code == Code::compute) {
+                op.function(operands + op.first_operand, lanes, op.mode);
+            } else {
+                break;
+            }
+            executed += op.auxiliary ? 0 : 1;
+            surcharge += op.surcharge;
+        }
+        executed_ += executed;
+        grid_.surcharge += surcharge;
+        return path_.next = next;
+    }
+
+    /// Runs it for all lanes, once for each frame, unless its sources are not yet there for all.
+    [[gnu::noinline]] bool settle_invariant(Frame& frame, const Op& op) {
+        if (!std::ranges::all_of(op.sources(),
+                                 [&](Reg reg) { return reg < 0 || frame.is_settled[reg] != 0; }))
+            return false;
+        op.code == Code::compute
+            ? op.function(frame.operands.data() + op.first_operand, all_lanes, op.mode)
+            : execute({grid_, warp_, frame, op, all_lanes});
+        for (const Reg reg : op.results()) frame.is_settled[reg] = 1;
+        return true;
+    }
+
     void run_path() {
         Frame& frame = *path_.frame;
         const Op* const ops = frame.routine->ops.data();
-        Row* const registers = frame.registers.data();
-        Row* const constants = const_cast<Row*>(frame.routine->constants.data());
-        if (grid_.operand_rows.size() < frame.routine->most_operands)
-            grid_.operand_rows.resize(frame.routine->most_operands);
-        Row** const rows = grid_.operand_rows.data();
+        Row* const* const operands = frame.operands.data();
         const auto compute = [=](const Op& op, Lanes lanes) {
-            Row** row = rows;
-            for (const Reg reg : op.regs) *row++ = reg >= 0 ? registers + reg : constants + ~reg;
-            op.function(rows, lanes, op.mode);
+            op.function(operands + op.first_operand, lanes, op.mode);
         };
-        while (path_.next != meets_at_) {
+        while (run_plain_ops(frame) != meets_at_) {
             const Op& op = ops[path_.next++];
             executed_ += op.auxiliary ? 0 : 1;
             grid_.surcharge += op.surcharge;
-            if (op.code == Code::compute && !op.guarded && !op.watched && !warp_.watched) {
-                compute(op, path_.lanes);
-                continue;
-            }
             Step step{grid_, warp_, frame, op, path_.lanes & op.only_lanes};
             if (op.guarded) {
                 const Lanes holds = lanes_equal(frame.row(op.guard), 1, 1);
@@ -300,7 +331,7 @@ bool run_block(Grid& grid, Block& block) {
         if (warp.live == 0 || warp.at_barrier) continue;
         const std::uint64_t before = grid.executed;
         Turn(grid, warp).run();
-        grid.linker.cycles += grid.executed - before;
+        grid.cycles += grid.executed - before;
         ran = true;
     }
     if (!ran) halt_at_deadlock(grid, block);

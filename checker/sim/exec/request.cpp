@@ -10,10 +10,14 @@ bool fits(std::int64_t offset, std::uint64_t bytes, std::uint64_t size) {
     return offset >= 0 && offset + bytes <= size;
 }
 
+[[gnu::noinline]] Region* find_region(const Step& step, Address address) {
+    return step.grid.linker.memory.find(address);
+}
+
 Target resolve_global(const Step& step, Address address, std::uint64_t bytes) {
     Region*& region = step.op.region;
     if (region == nullptr || region->freed || !region->holds(address, bytes)) {
-        region = step.grid.linker.memory.find(address);
+        region = find_region(step, address);
         if (region == nullptr || region->freed || !region->holds(address, bytes)) return {};
     }
     const std::uint64_t offset = address - region->address;
@@ -75,18 +79,24 @@ Target resolve(const Step& step, Address address, std::uint64_t bytes, Use use) 
     }
 }
 
-[[gnu::flatten]] Request::Request(const Step& step, Use use) : use(use) {
+Request::Request(const Step& step, Use use) : use(use) {
     const Op& op = step.op;
     const Row& row = step.frame.row(op.address());
     const Address kept = op.shared ? ~std::uint32_t{0} : ~Address{0};
     const Address window = op.shared ? start_of(Window::shared) : 0;
     const unsigned size = op.bytes();
-    const Neighbours neighbours = compare_neighbours(row, size, kept);
+    AccessPattern& pattern = step.grid.patterns[op.pattern];
+    if (!op.reuses_pattern) {
+        pattern.neighbours = compare_neighbours(row, size, kept);
+        pattern.object_bytes = 0;
+    }
     const Lanes paired = step.lanes >> 1;
+    const Lanes levels = pattern.neighbours.level & paired,
+                rises = pattern.neighbours.rising & paired;
     for (Lanes left = step.lanes; left != 0;) {
         const unsigned first = first_of(left);
-        const unsigned level = std::countr_one((neighbours.level & paired) >> first);
-        const unsigned rising = std::countr_one((neighbours.rising & paired) >> first);
+        const unsigned level = std::countr_one(levels >> first),
+                       rising = std::countr_one(rises >> first);
         const Address address = in_cluster(step, ((row.lane[first] + op.offset) & kept) | window);
         if ((address & (size - 1)) != 0) halt_at_misaligned(step, first, address, size, use);
         Piece& piece = pieces_[count_];
@@ -95,10 +105,32 @@ Target resolve(const Step& step, Address address, std::uint64_t bytes, Use use) 
         piece.count = 1 + level + rising;
         piece.step = rising != 0 ? size : 0;
         piece.size = size;
-        piece.target = resolve(step, address, piece.bytes(), use);
-        left &= ~piece.lanes();
-        piece.target.data != nullptr ? add(step, piece) : add_each_lane(step, piece);
+        left &= ~bit_range(first, 1 + level + rising);
+        // The pieces nearly always lie in one object, which is then looked up only once.
+        const std::uint64_t bytes = std::uint64_t{rising + 1} * size,
+                            within = address - pattern.object;
+        if (within < pattern.object_bytes && bytes <= pattern.object_bytes - within) {
+            piece.target = {pattern.storage->data() + within, 0, pattern.storage, within,
+                            pattern.region};
+            add(step, piece);
+        } else {
+            look_up(step, piece, pattern);
+        }
     }
+}
+
+[[gnu::noinline, gnu::flatten]] void Request::look_up(const Step& step, Piece& piece,
+                                                      AccessPattern& pattern) {
+    const Target& target = piece.target = resolve(step, piece.address, piece.bytes(), use);
+    if (target.data == nullptr) return add_each_lane(step, piece);
+    add(step, piece);
+    if (target.storage == nullptr) return;
+    pattern.object = piece.address - target.offset;
+    pattern.object_bytes = target.region != nullptr
+                               ? target.region->bytes
+                               : step.grid.shared_bytes(SharedAddress::of(piece.address).slot);
+    pattern.storage = target.storage;
+    pattern.region = target.region;
 }
 
 Request::Request(const Step& step, Use use, Address address, unsigned bytes) : use(use) {
@@ -109,12 +141,12 @@ Request::Request(const Step& step, Use use, Address address, unsigned bytes) : u
 }
 
 // The piece is in its place already.
-void Request::add(const Step& step, const Piece& piece) {
+inline void Request::add(const Step& step, const Piece& piece) {
     ++count_;
-    if (piece.target.is_global()) global |= piece.lanes();
-    if (piece.target.is_shared()) shared |= piece.lanes();
-    if (step.op.code != Code::chosen_load)
-        step.grid.surcharge += piece.target.region != nullptr ? 2 : 1;
+    const Target& target = piece.target;
+    if (target.region != nullptr ? !target.region->constant : target.storage != nullptr)
+        (target.region != nullptr ? global : shared) |= piece.lanes();
+    if (step.op.code != Code::chosen_load) step.grid.surcharge += target.region != nullptr ? 2 : 1;
 }
 
 Request::Request(const Step& step, Use use, const Row& addresses, unsigned bytes) : use(use) {

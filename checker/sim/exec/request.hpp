@@ -82,6 +82,7 @@ private:
     static constexpr unsigned widest_access = 32;
 
     void add(const Step& step, const Piece& piece);
+    void look_up(const Step& step, Piece& piece, AccessPattern& pattern);
     void add_each_lane(const Step& step, Piece piece);
 
     std::array<Piece, warp_size> pieces_;

@@ -21,16 +21,18 @@ void read_thread_index(const Step& step, Special axis) {
         const std::uint32_t start = along(index, axis, Special::thread_x);
         return (axis == Special::thread_x ? fill_rising : fill)(step.row(0), step.lanes, start);
     }
-    std::array<std::uint32_t, warp_size> values{};
-    for (std::uint32_t& value : values) {
-        value = along(index, axis, Special::thread_x);
-        if (++index.x < shape.x) continue;
+    // The warp covers several rows of the block.
+    for (unsigned lane = 0; lane < warp_size;) {
+        const unsigned count = std::min(shape.x - index.x, warp_size - lane);
+        const Lanes lanes = step.lanes & bit_range(lane, count);
+        axis == Special::thread_x ? fill_rising(step.row(0), lanes, std::uint64_t{index.x} - lane)
+                                  : fill(step.row(0), lanes, along(index, axis, Special::thread_x));
+        lane += count;
         index.x = 0;
         if (++index.y < shape.y) continue;
         index.y = 0;
         ++index.z;
     }
-    step.set_results([&](unsigned lane) { return values[lane]; });
 }
 
 Lanes lane_value(Special special, unsigned lane) {
@@ -54,8 +56,8 @@ Lanes lane_value(Special special, unsigned lane) {
 std::uint64_t read_clock(const Step& step) {
     std::uint64_t& jump = step.warp.clock_step;
     jump = std::min(jump + jump / 8 + 1, longest_clock_step);
-    step.warp.seen += jump + step.grid.linker.cycles;
-    return step.grid.linker.cycles += jump;
+    step.warp.seen += jump + step.grid.cycles;
+    return step.grid.cycles += jump;
 }
 
 std::uint64_t warp_value(const Step& step, Special special) {
@@ -130,8 +132,7 @@ void read_special(const Step& step) {
 
 void pass_time(const Step& step) {
     const auto nanoseconds = static_cast<std::uint32_t>(step.row(0).lane[first_of(step.lanes)]);
-    step.grid.linker.cycles +=
-        std::min<std::uint64_t>(nanoseconds, longest_sleep) * cycles_per_nanosecond;
+    step.grid.cycles += std::min<std::uint64_t>(nanoseconds, longest_sleep) * cycles_per_nanosecond;
 }
 
 }  // namespace warpschool::sim

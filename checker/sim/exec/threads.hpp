@@ -23,6 +23,11 @@ struct Frame {
     std::uint32_t slot = 0;
     const Routine* routine = nullptr;
     std::vector<Row> registers;
+    /// The rows of every op's registers, one op after another.
+    std::vector<Row*> operands;
+    /// Whether an invariant op has given its results to every lane, for good; by op and by
+    /// register.
+    std::vector<std::uint8_t> is_op_settled, is_settled;
     /// Routine::local_bytes for each lane in turn.
     std::vector<std::byte> locals;
     /// From `alloca`.
@@ -118,6 +123,7 @@ struct Block {
     std::vector<std::unique_ptr<Storage>> shared;
     /// Some thread has polled, so its volatile reads may be part of a protocol.
     bool has_polled = false;
+    bool has_used_barriers = false;
 };
 
 /// Blocks that are resident together. Without clusters, each block is one by itself.
@@ -131,6 +137,8 @@ struct Cluster {
 
 /// The coordinates of a thread in its block, or of a block in its grid.
 inline Dim3 index_in(const Dim3& shape, std::uint64_t number) {
+    // Division is slow, and most shapes have one dimension.
+    if (number < shape.x) return {static_cast<std::uint32_t>(number), 0, 0};
     return {static_cast<std::uint32_t>(number % shape.x),
             static_cast<std::uint32_t>(number / shape.x % shape.y),
             static_cast<std::uint32_t>(number / shape.x / shape.y)};

@@ -123,7 +123,7 @@ const CountingByLine& add_counting_by_line(Grid& grid) {
     return grid.observers.add<LineCounting>();
 }
 
-const Counters& add_counting(Grid& grid) {
+Counters& add_counting(Grid& grid) {
     Counters& counters = grid.observers.add<Counting>().counters;
     counters.deepest_stack_bytes = grid.kernel.frame_bytes;
     return counters;

@@ -9,7 +9,7 @@ namespace warpschool::sim {
 
 /// Adds an observer that keeps all of the grid's counters but its instructions, which are
 /// Grid::executed.
-const Counters& add_counting(Grid& grid);
+Counters& add_counting(Grid& grid);
 
 class CountingByLine {
 public:

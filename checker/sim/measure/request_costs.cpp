@@ -28,6 +28,9 @@ unsigned passes(const Address* elements, unsigned count, unsigned width) {
 }  // namespace
 
 unsigned sectors_of(const Request& request) {
+    if (const Piece& only = *request.begin();
+        request.size() == 1 && window_of(only.address) == Window::global)
+        return (only.address + only.bytes() - 1) / sector_bytes - only.address / sector_bytes + 1;
     struct Range {
         Address first, end;
         bool operator<(const Range& other) const { return first < other.first; }
@@ -36,8 +39,10 @@ unsigned sectors_of(const Request& request) {
     auto* last = ranges.data();
     for (const Piece& piece : request) {
         if (window_of(piece.address) != Window::global) continue;
-        *last++ = {piece.address / sector_bytes,
-                   (piece.address + piece.bytes() - 1) / sector_bytes + 1};
+        const Range range{piece.address / sector_bytes,
+                          (piece.address + piece.bytes() - 1) / sector_bytes + 1};
+        if (last == ranges.data() || range.first != last[-1].first || range.end != last[-1].end)
+            *last++ = range;
     }
     if (!std::is_sorted(ranges.data(), last)) std::sort(ranges.data(), last);
     unsigned total = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <tuple>
+#include <utility>
 
 #include "sim/exec/request.hpp"
 
@@ -62,18 +63,30 @@ struct TouchedBytesObserver {
         // An atomic that is meant for the host talks to it as a volatile write does.
         const Use use =
             request.use == Use::atomic && step.op.system_wide ? Use::write : request.use;
+        TouchedBytes::Key key{nullptr, step.line(), use, step.op.strength != Strength::plain};
+        // A strided access has a piece for each lane, and those within a word of bits go together.
+        std::uint64_t word = 0, bits = 0;
         for (const Piece& piece : request) {
             const Region* region = piece.target.region;
             if (region == nullptr || region->on_heap) continue;
-            touched.add({region, step.line(), use, step.op.strength != Strength::plain},
-                        piece.target.offset, piece.bytes());
+            const std::uint64_t offset = piece.target.offset, bytes = piece.bytes();
+            if (bits != 0 && (region != key.region || offset / 64 != word))
+                touched.add_word(key, word, std::exchange(bits, 0));
+            key.region = region;
+            if (request.size() <= 2 || offset % 64 + bytes > 64) {
+                touched.add(key, offset, bytes);
+            } else {
+                word = offset / 64;
+                bits |= bit_range(offset % 64, bytes);
+            }
         }
+        if (bits != 0) touched.add_word(key, word, bits);
     }
 };
 
 }  // namespace
 
-const TouchedBytes& add_touched_bytes(Grid& grid) {
+TouchedBytes& add_touched_bytes(Grid& grid) {
     return grid.observers.add<TouchedBytesObserver>().touched;
 }
 
@@ -102,16 +115,33 @@ void TouchedBytes::PageBits::spread() {
     for_each_word(first, count, mark);
 }
 
+TouchedBytes::PageBits& TouchedBytes::page_of(const Key& key) {
+    if (last_ == nullptr || last_->first != key) {
+        auto*& recent = recent_[Hash{}(key) % recent_.size()];
+        if (recent == nullptr || recent->first != key) recent = &*pages_.try_emplace(key).first;
+        last_ = recent;
+    }
+    return last_->second;
+}
+
 void TouchedBytes::add(Key key, std::uint64_t offset, std::uint64_t bytes) {
     while (bytes != 0) {
         key.page = offset / page_bytes;
-        auto*& recent = recent_[Hash{}(key) % recent_.size()];
-        if (recent == nullptr || recent->first != key) recent = &*pages_.try_emplace(key).first;
         const std::uint64_t count = std::min(bytes, page_bytes - offset % page_bytes);
-        recent->second.add(offset % page_bytes, count);
+        page_of(key).add(offset % page_bytes, count);
         offset += count;
         bytes -= count;
     }
+}
+
+void TouchedBytes::add_word(Key key, std::uint64_t word, std::uint64_t bits) {
+    key.page = word / page_words;
+    PageBits& page = page_of(key);
+    const unsigned first = std::countr_zero(bits), count = std::countr_one(bits >> first);
+    if (!page.bits && bits == bit_range(first, count))
+        return page.add(word % page_words * 64 + first, count);
+    if (!page.bits) page.spread();
+    (*page.bits)[word % page_words] |= bits;
 }
 
 void TouchedBytes::join(const TouchedBytes& more) {

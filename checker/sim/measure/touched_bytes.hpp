@@ -27,6 +27,8 @@ public:
 
     /// `key.page` is ignored.
     void add(Key key, std::uint64_t offset, std::uint64_t bytes);
+    /// The same for the bytes of these bits, among the 64 from `64 * word`.
+    void add_word(Key key, std::uint64_t word, std::uint64_t bits);
     void join(const TouchedBytes& more);
     /// Lines that are unknown become `fallback`.
     [[nodiscard]] Footprint footprint(const Sources& sources, const Location& fallback) const;
@@ -49,11 +51,14 @@ private:
     };
     using Pages = std::unordered_map<Key, PageBits, Hash>;
 
+    PageBits& page_of(const Key& key);
+
     Pages pages_;
     std::array<Pages::value_type*, 256> recent_{};
+    Pages::value_type* last_ = nullptr;
 };
 
 /// Adds an observer that collects the global memory that the grid touches.
-const TouchedBytes& add_touched_bytes(Grid& grid);
+TouchedBytes& add_touched_bytes(Grid& grid);
 
 }  // namespace warpschool::sim

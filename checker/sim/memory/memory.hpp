@@ -1,6 +1,6 @@
 #pragma once
 
-// Nothing in sim/ locks: one thread at a time may use it.
+// One thread at a time may use sim/. Within that, parallel/ has threads of its own.
 
 #include <cstddef>
 #include <cstdint>

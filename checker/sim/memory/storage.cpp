@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 namespace warpschool::sim {
@@ -55,6 +56,27 @@ std::uint64_t Storage::count_written(std::uint64_t offset, std::uint64_t count) 
     for_each_word(offset, count,
                   [&](auto word, auto mask) { total += std::popcount(written_[word] & mask); });
     return total;
+}
+
+bool Storage::none_written(std::uint64_t offset, std::uint64_t count) const {
+    if (written_ == nullptr) return false;
+    std::uint64_t any = 0;
+    for_each_word(offset, count, [&](auto word, auto mask) { any |= bits(word) & mask; });
+    return any == 0;
+}
+
+void Storage::copy_from(const Storage& source, std::uint64_t from, std::uint64_t to,
+                        std::uint64_t count) {
+    std::memcpy(data_ + to, source.data_ + from, count);
+    if (source.all_written(from, count)) return mark_written(to, count);
+    mark_unwritten(to, count);
+    for_each_word(from, count, [&](std::uint64_t word, std::uint64_t mask) {
+        for (mask &= source.bits(word); mask != 0;) {
+            const unsigned first = std::countr_zero(mask), length = std::countr_one(mask >> first);
+            mark_written(word * 64 + first - from + to, length);
+            mask &= ~bit_range(first, length);
+        }
+    });
 }
 
 void Storage::mark_unwritten(std::uint64_t offset, std::uint64_t count) {

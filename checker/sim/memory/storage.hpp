@@ -21,7 +21,8 @@ constexpr std::uint64_t bit_range(unsigned first, unsigned count) {
 
 /// Calls `visit(word index, mask)` for each 64-bit word of a bitmap that a range of bits touches.
 template <class Visit>
-void for_each_word(std::uint64_t first, std::uint64_t count, Visit visit) {
+[[gnu::always_inline]] inline void for_each_word(std::uint64_t first, std::uint64_t count,
+                                                 Visit visit) {
     while (count != 0) {
         const unsigned bit = first % 64;
         const auto taken = static_cast<unsigned>(std::min<std::uint64_t>(count, 64 - bit));
@@ -47,19 +48,33 @@ public:
 
     [[nodiscard]] std::byte* data() const { return data_; }
 
-    [[nodiscard]] bool all_written(std::uint64_t offset, std::uint64_t count) const {
+    [[nodiscard, gnu::always_inline]] bool all_written(std::uint64_t offset,
+                                                       std::uint64_t count) const {
         if (written_ == nullptr) return true;
+        if (count - 1 < 64 - offset % 64)
+            return (bit_range(offset % 64, count) & ~bits(offset / 64)) == 0;
         std::uint64_t missing = 0;
-        for_each_word(offset, count,
-                      [&](auto word, auto mask) { missing |= mask & ~written_[word]; });
+        for_each_word(offset, count, [&](auto word, auto mask) { missing |= mask & ~bits(word); });
         return missing == 0;
     }
+    [[nodiscard]] bool none_written(std::uint64_t offset, std::uint64_t count) const;
     [[nodiscard]] std::uint64_t count_written(std::uint64_t offset, std::uint64_t count) const;
 
     void mark_written(std::uint64_t offset, std::uint64_t count) {
         if (written_ == nullptr) return;
-        for_each_word(offset, count, [&](auto word, auto mask) { written_[word] |= mask; });
+        for_each_word(offset, count, [&](auto word, auto mask) {
+            const std::uint64_t before = bits(word);
+            if ((before & mask) == mask) return;
+            if (has_threads_ && ~mask != 0)
+                return void(__atomic_fetch_or(written_ + word, mask, __ATOMIC_RELAXED));
+            __atomic_store_n(written_ + word, before | mask, __ATOMIC_RELAXED);
+        });
     }
+    /// From now on, several threads may mark different bytes at once.
+    void expect_threads() { has_threads_ = true; }
+    /// Takes the bytes, and whether they have been written.
+    void copy_from(const Storage& source, std::uint64_t from, std::uint64_t to,
+                   std::uint64_t count);
     void mark_unwritten(std::uint64_t offset, std::uint64_t count);
 
     /// `copy` holds the range. Puts junk in those of its bytes that were never written.
@@ -68,6 +83,11 @@ public:
     bool fill_in(std::uint64_t offset, std::uint64_t count);
 
 private:
+    [[nodiscard]] std::uint64_t bits(std::uint64_t word) const {
+        return __atomic_load_n(written_ + word, __ATOMIC_RELAXED);
+    }
+
+    bool has_threads_ = false;
     std::byte* data_ = nullptr;
     std::uint64_t* written_ = nullptr;
     std::uint64_t owned_bytes_ = 0;

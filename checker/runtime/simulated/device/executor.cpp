@@ -187,6 +187,10 @@ TurnOutcome Executor::advance_kernel(Id id, Queued& queued, const KernelWork& wo
         queued.family = std::make_unique<Family>(device_, setup_, *queued.launch);
         if (investigator_) investigator_->launched(id, *queued.launch);
         if (is_stepped) queued.recorder = &add_step_recorder(*queued.launch, *setup_.stepping);
+        // A host that is not waiting may want to see the launch unfinished.
+        if (!is_stepped && !investigator_ && setup_.turns == Turns::none &&
+            (waits_ > 0 || program_ended_))
+            run_in_parallel(id, queued);
     }
     Family& launch = *queued.family;
     progress_.turn_begins(queued.progress, tracer_.operation(id), *queued.launch,
@@ -212,6 +216,19 @@ TurnOutcome Executor::advance_kernel(Id id, Queued& queued, const KernelWork& wo
     if (investigator_) investigator_->kernel_ended(id);
     complete(id, device_.faulted() ? Outcome::faulted : Outcome::finished, std::move(footprint));
     return TurnOutcome::finished;
+}
+
+void Executor::run_in_parallel(Id id, Queued& queued) {
+    for (bool goes_on = true; goes_on;) {
+        progress_.turn_begins(queued.progress, tracer_.operation(id), *queued.launch, true);
+        tracing::begin_kernel_turn();
+        goes_on = queued.launch->advance_in_parallel(turn_length);
+        progress_.turn_ends(queued.progress);
+        if (!tracing::end_kernel_turn()) continue;
+        queued.family->advance(turn_length);  // So that it has a line to be stopped at.
+        collect_reports(id, *queued.family);
+        end_by_signal(*queued.family);
+    }
 }
 
 void Executor::run_library(Id id, const LibraryWork& work) {

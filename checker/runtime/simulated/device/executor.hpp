@@ -55,6 +55,7 @@ private:
     void deadlocked(Id operation) override;
 
     TurnOutcome advance_kernel(Id operation, Queued& queued, const KernelWork& work);
+    void run_in_parallel(Id id, Queued& queued);
     void run_library(Id operation, const LibraryWork& work);
     void collect_reports(Id operation, Family& launch);
     [[noreturn]] static void end_with_steps(const Queued& queued);

@@ -105,6 +105,15 @@ bool Sampler::is_wanted(std::uint64_t block) {
     return wants_all_ || wanted_.contains(block) || drawn_.contains(block);
 }
 
+std::set<std::uint64_t> Sampler::further_blocks() {
+    is_wanted(1);
+    if (wants_all_) return {};
+    std::set<std::uint64_t> blocks = wanted_;
+    blocks.insert(drawn_.begin(), drawn_.end());
+    blocks.erase(0);
+    return blocks;
+}
+
 bool Sampler::is_uneven() const {
     const auto [least, most] = std::ranges::minmax(works_ | std::views::values);
     return most - least > most / 8;

@@ -26,6 +26,9 @@ public:
 
     /// The blocks to run once the last range has ended; nothing if the launch is over.
     std::optional<BlockRange> next();
+    /// Where every block runs, and the first has: the others that are to be written down. Empty if
+    /// that is all of them.
+    std::set<std::uint64_t> further_blocks();
     workload::Workload finish();
 
 private:
