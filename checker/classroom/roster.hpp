@@ -32,6 +32,9 @@ struct Member {
     std::size_t row = 0;
     std::string id, label, name;
     std::vector<std::string> logins;
+    /// As for Student.
+    bool late = false, has_extension = false;
+    std::optional<WrittenTime> extended_until;
 
     /// "Ana Quill (101)", or else the label.
     [[nodiscard]] std::string who() const { return name.empty() ? label : name + " (" + id + ")"; }
@@ -50,17 +53,21 @@ struct Student {
     /// The indexes of Sheet::rows that get their mark, and what else those rows call them.
     std::vector<std::size_t> rows;
     std::vector<std::string> logins;
+    std::string name_in_sheet;
 
     /// Whether the download names a group, and those of it who have no mark of their own.
     bool is_team = false;
     std::vector<Member> members;
     /// For a member who has: the group's name or id, and who handed their work in if another did.
     std::string group, work_from;
+    /// The Member's id and label, which mean something only in this assignment.
+    std::vector<std::string> member_names;
     /// Whether that is one of the settings' groups.
     bool is_in_listed_group = false;
-    /// Where the download's name is not the row's: the row's. It may be a group's, so the roster
-    /// has a remark, which a group in the settings answers.
-    std::string name_in_sheet, group_remark;
+    /// Whether the download's name is not the row's, and so may be a group's. The roster then has a
+    /// remark, which a group in the settings answers.
+    bool has_another_name = false;
+    std::string group_remark;
 
     std::optional<WrittenTime> submitted;
     bool late = false;

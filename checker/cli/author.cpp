@@ -35,6 +35,19 @@ std::vector<classroom::Task> tasks_to_verify(const course::Course& course,
     return tasks;
 }
 
+void check_scale(const classroom::SpeedScale& scale, grading::Verification& result) {
+    const double solution = result.solution_microseconds, skeleton = result.skeleton_microseconds;
+    const auto complain = [&](const std::string& problem) {
+        result.problems.emplace_back(scale.entry.error("speed", problem).what());
+    };
+    if (solution == 0)
+        complain("needs a solution that passes, and checks with a target for its time.");
+    if (skeleton != 0 && skeleton < scale.zero_at)
+        complain(fmt::format(
+            "gives marks for no work: the skeleton takes {:.1f} us. Set `zero_at_us` below that.",
+            skeleton));
+}
+
 }  // namespace
 
 int verify(Context& context, const VerifyOptions& options) {
@@ -58,9 +71,10 @@ int verify(Context& context, const VerifyOptions& options) {
         if (options.adopt && exercise->problem.empty())
             write_file(exercise->skeleton(), runner::read_source(exercise->answer()));
         progress.show("Verifying " + exercise->name());
-        const grading::Verification result =
+        grading::Verification result =
             grading::verify(context.course(), *exercise, how, !options.quick, task.hidden_checks);
         progress.clear();
+        if (task.speed && how.device == Device::sim) check_scale(*task.speed, result);
         say(fmt::format(
             "{}   {}   (solution, skeleton, {} wrong, {} correct{})\n",
             style.bold(exercise->name()),

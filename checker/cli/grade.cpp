@@ -192,10 +192,9 @@ public:
         say_some(notes, "grades.csv");
         for (const auto& kind : remarks) say_some(kind, "class.html");
         if (!same.empty())
-            say(
-                fmt::format("  {} of answers are the same but for comments and layout. class.html "
-                            "lists them.\n",
-                            counted(same.size(), "set")));
+            say(fmt::format(
+                "  class.html lists {} of answers that are the same but for comments and layout.\n",
+                counted(same.size(), "set")));
         report_changes(history);
         say(printable(
             fmt::format("The marks are in {}: start with class.html.\n", out_.path().string())));

@@ -250,6 +250,9 @@ Verification verify(const course::Course& course, const course::Exercise& exerci
             correct.push_back(marks);
         const std::string who = index > 1 ? '"' + answer.name + '"' : answer.name;
         if (!answer.failure) list_notes(who, marks, index == 0 ? result.problems : result.notes);
+        if (index < 2 && marks.is_right_and_timed())
+            (index == 0 ? result.solution_microseconds : result.skeleton_microseconds) =
+                marks.timing.microseconds;
         result.ladder.add(answer.name, marks);
         const std::string problem = unexpected(answer, marks);
         if (!problem.empty()) result.problems.push_back(fmt::format("{} {}", who, problem));

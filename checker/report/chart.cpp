@@ -218,7 +218,10 @@ std::string Chart::summary() const {
     std::string text = fmt::format("Total {}. {}", duration_text(window_.length()),
                                    compared("Back to back", timeline_.serial_time));
     // Small chunks and pageable memory slow down the work itself, which the first figure hides.
-    if (!timeline_.measured && timeline_.serial_time > 1.05 * timeline_.one_chunk_time) {
+    const bool has_copies =
+        std::ranges::count(trace_.operations, OperationKind::copy, &Operation::kind) > 0;
+    if (!timeline_.measured && has_copies &&
+        timeline_.serial_time > 1.05 * timeline_.one_chunk_time) {
         text += '\n' + compared("As one chunk in pinned memory", timeline_.one_chunk_time);
     }
     return text;

@@ -102,8 +102,8 @@ public:
                 "When warp {} first runs line {}, how many 32-byte sectors does its {} `{}` touch?",
                 all_.steps[event.step].warp, walk_.line_of(event.step).line,
                 loads_.empty() ? "store to" : "load from", array.name),
-            fmt::format("{}. It has {} of {} bytes, the first at `{}` and the last at `{}`.",
-                        event.cost, counted(std::popcount(event.lanes), "lane"), event.bytes,
+            fmt::format("{}. It has {} of {}, the first at `{}` and the last at `{}`.", event.cost,
+                        counted(std::popcount(event.lanes), "lane"), counted(event.bytes, "byte"),
                         element(std::countr_zero(event.lanes)),
                         element(31 - std::countl_zero(event.lanes))));
     }
@@ -163,7 +163,11 @@ private:
         const steps::Values values = report::row_of(all_, event.values, event.lanes);
         const std::uint64_t first = values[std::countr_zero(event.lanes)];
         const bool varies = first != values[31 - std::countl_zero(event.lanes)];
-        if (is_own && varies) values_.push_back(&event);
+        // `x = threadIdx.x` is no question.
+        const std::string code = code_at(walk_.line_of(event.step).line);
+        if (is_own && varies &&
+            code.substr(0, code.find("//")).find_first_of("*+-/%&^<>") != std::string::npos)
+            values_.push_back(&event);
         if (!varies && !has_computed_)
             arguments_.push_back(fmt::format("{} = {}", variable.name,
                                              report::value_text(all_, variable.type, first)));

@@ -103,9 +103,11 @@ void learn_from(const SheetRow& row, std::size_t index, const std::string& by, S
     student.rows.push_back(index);
     if (by == "group") {
         student.is_team = true;
-        student.members.push_back({index, row.id, row.label, row.name, row.logins});
+        student.members.push_back({index, row.id, row.label, row.name, row.logins, row.late,
+                                   row.extended, row.extended_until});
     } else {
         student.logins = row.logins;
+        student.name_in_sheet = row.name;
     }
     if (!student.extended_until) student.extended_until = row.extended_until;
     student.late |= row.late;
@@ -171,6 +173,10 @@ std::vector<RowOwner> match_rows(const Sheet& sheet, Roster& roster) {
                             row.row + 1, row.who(), roster.students[claims[i][0]].label(),
                             roster.students[claims[i][1]].label()));
         }
+    }
+    for (Student& student : roster.students) {
+        if (student.rows.size() == 1 && !sheet.system->renumbers_each_lab)
+            student.logins.push_back(sheet.rows[student.rows.front()].id);
     }
     if (const auto by_name = std::ranges::count(owners, "name", &RowOwner::by); by_name > 0) {
         remarks.push_back(

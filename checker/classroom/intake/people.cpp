@@ -60,7 +60,7 @@ void share_work(const Group& group, const std::vector<std::size_t>& members,
     for (const std::size_t index : members) {
         Student& member = roster.students[index];
         std::erase(roster.remarks, member.group_remark);
-        if (!member.name_in_sheet.empty()) member.name = member.name_in_sheet;
+        if (member.has_another_name) member.name = member.name_in_sheet;
         if (differs != authors.end()) {
             member.notes.push_back(fmt::format(
                 "{} and {} of {} handed in different work, so each member is marked on their own.",
@@ -89,6 +89,7 @@ People::People(Roster& roster) : roster_(roster) {
         if (student.is_team) groups_[student.id].push_back(index);
         std::vector<std::string> logins = student.logins;
         logins.push_back(student.email);
+        logins.insert(logins.end(), student.member_names.begin(), student.member_names.end());
         index_logins(logins, {index});
         for (const Member& member : student.members) {
             logins = member.logins;
@@ -96,10 +97,27 @@ People::People(Roster& roster) : roster_(roster) {
             index_logins(logins, {index, member.row});
         }
     }
+    for (const Student& student : roster.students) {
+        if (student.is_team && !ids_.contains(student.name))
+            team_ids_.emplace(student.name, student.id);
+    }
+}
+
+const std::string& People::group_meant(const std::string& name) const {
+    return !groups_.contains(name) && team_ids_.count(name) == 1 ? team_ids_.find(name)->second
+                                                                 : name;
+}
+
+void People::take_out_members_with_extensions() {
+    for (std::size_t group = 0; group < roster_.students.size(); ++group) {
+        for (const Member& member : std::vector(roster_.students[group].members)) {
+            if (member.has_extension) take_out(group, member.row);
+        }
+    }
 }
 
 std::vector<std::size_t> People::named(const std::string& name) {
-    if (is_group(name)) return groups_.at(name);
+    if (is_group(name)) return groups_.at(group_meant(name));
     if (by_id_.contains(name)) return {by_id_.at(name)};
     if (by_login_.count(lower_case(name)) != 1) return {};
     const Place place = by_login_.find(lower_case(name))->second;
@@ -123,14 +141,21 @@ std::size_t People::take_out(std::size_t group, std::size_t row) {
     own.id = unused_id(ids_.contains(member->id) ? one_line(member->label) : member->id, ids_);
     own.name = member->name.empty() ? member->label : member->name;
     own.logins = member->logins;
-    own.logins.insert(own.logins.end(), {member->id, member->label});
+    own.member_names = {member->id, member->label};
     own.written_id = own.written_name = own.upload = "";
     own.members.clear();
+    if (!own.late_by) own.late = member->late;
+    own.has_extension = member->has_extension;
+    own.extended_until = member->extended_until;
     own.is_team = false;
     own.rows = {row};
     own.group = own.work_from = whole.id;
     whole.members.erase(member);
     std::erase(whole.rows, row);
+    if (std::ranges::none_of(whole.members, &Member::has_extension)) {
+        whole.has_extension = false;
+        whole.extended_until.reset();
+    }
 
     const std::size_t index = roster_.students.size();
     groups_[own.group].push_back(index);
@@ -155,7 +180,8 @@ void share_group_work(const Settings& settings, Roster& roster) {
         const std::vector<std::size_t> members = members_of(group, people, roster);
         std::vector<std::size_t> authors = members;
         // A folder may have the group's name.
-        for (const std::size_t index : people.named(group.name)) {
+        for (const std::size_t index :
+             people.is_group(group.name) ? std::vector<std::size_t>() : people.named(group.name)) {
             const Student& folder = roster.students[index];
             if (folder.is_in_listed_group || !folder.rows.empty())
                 throw group.entry.error("name", "is a student's id too; call the group otherwise");

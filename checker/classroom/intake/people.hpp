@@ -17,12 +17,16 @@ public:
     explicit People(Roster& roster);
 
     /// Whether the name stands for all of a group.
-    [[nodiscard]] bool is_group(const std::string& name) const { return groups_.contains(name); }
+    [[nodiscard]] bool is_group(const std::string& name) const {
+        return groups_.contains(group_meant(name));
+    }
     /// Indexes of Roster::students: those of a group, or the one with this id, login or address.
     /// A member of a group that has one mark becomes a student of their own, with the same work.
     std::vector<std::size_t> named(const std::string& name);
     /// Adds a student who handed nothing in, and gives their index.
     std::size_t add(const std::string& id);
+    /// Makes a student of each member to whom the course system has granted an extension.
+    void take_out_members_with_extensions();
 
 private:
     struct Place {
@@ -31,6 +35,8 @@ private:
         std::optional<std::size_t> member;
     };
 
+    /// The id of a group that the download has under this name, or else the name.
+    [[nodiscard]] const std::string& group_meant(const std::string& name) const;
     std::size_t take_out(std::size_t group, std::size_t row);
 
     Roster& roster_;
@@ -39,6 +45,7 @@ private:
     /// In lower case. One that several have means nobody.
     std::multimap<std::string, Place> by_login_;
     std::map<std::string, std::vector<std::size_t>> groups_;
+    std::multimap<std::string, std::string> team_ids_;
     std::map<std::size_t, std::size_t> taken_out_;
 };
 

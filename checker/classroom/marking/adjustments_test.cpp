@@ -277,3 +277,36 @@ TEST_CASE_FIXTURE(Taken, "feedback has the name by which each system finds its s
         CHECK(roster.system->feedback_name(roster.students.front(), nullptr) == name);
     }
 }
+
+TEST_CASE_FIXTURE(Taken, "an extension in Moodle is one member's, and never costs marks") {
+    const auto row = [](int number, const char* status) {
+        return fmt::format(
+            "Participant {0},N{0},\"Submitted - {1}\",Red,,4,\"Saturday, 16 January 2027, 9:00 "
+            "AM\"\n",
+            number, status);
+    };
+    const std::string sheet =
+        "Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (submission)\n" +
+        row(1, "1 day 9 hours late") +
+        row(2, "Extension granted until: Monday, 18 January 2027, 12:00 PM") +
+        row(3, "late - Extension granted until: Sunday, 10 January 2027, 12:00 PM") +
+        row(4, "1 hour late - Extension granted until: Saturday, 16 January 2027, 8:00 AM");
+    const std::string late = due + std::string("[late]\npercent_per_day = 25\n");
+    for (const auto& [more, days] :
+         {std::pair{"", 2}, {"[[extension]]\nstudent = 'Red'\ndays = 1\n", 1}}) {
+        set(late + more);
+        take({{"Red_7_assignsubmission_file/twice.cu", "x"}}, sheet);
+        for (const auto& [id, marks] : {std::pair{"7", days}, {"2", 0}, {"3", days}, {"4", 1}})
+            CHECK(penalty_for(student(id), settings, 4).marks == marks);
+    }
+}
+
+TEST_CASE_FIXTURE(Taken, "a time that is given for one member is the whole group's") {
+    set(due +
+        std::string(
+            "[late]\npercent_per_day = 25\n[[handed_in]]\nstudent = 3\nat = '2027-01-15 09:00'\n"
+            "[[group]]\nname = 'Red'\nmembers = [1, 2, 3]\n"));
+    take({{"red_LATE_2_9_twice.cu", "x"}}, gradebook);
+    for (const Student& member : roster.students)
+        CHECK(penalty_for(member, settings, 4).marks == 1);
+}

@@ -61,6 +61,11 @@ std::string_view name_of(Standing standing) {
     return names.at(static_cast<std::size_t>(standing));
 }
 
+std::string as_sentence(std::string text) {
+    if (text.find_last_of(".!?") + 1 != text.size()) text += '.';
+    return text;
+}
+
 double to_hundredths(double value) {
     return std::round(100 * value) / 100;
 }
@@ -153,7 +158,8 @@ StudentMarks marks_of(const Student& student, const Settings& settings, const Ma
     if (const auto found = overrides.bonuses.find(student.id); found != overrides.bonuses.end()) {
         for (const auto& [mark, reason] : found->second) {
             result.bonus = to_hundredths(result.bonus + mark);
-            result.reasons.push_back(fmt::format("A bonus of {}: {}", number_text(mark), reason));
+            result.reasons.push_back(
+                as_sentence(fmt::format("A bonus of {}: {}", number_text(mark), reason)));
         }
         result.total.standing = Standing::graded;
     }

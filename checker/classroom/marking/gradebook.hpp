@@ -24,6 +24,8 @@ struct Mark {
     [[nodiscard]] std::string text() const;
 };
 
+/// With a full stop, since an instructor's reason may have none.
+std::string as_sentence(std::string text);
 double to_hundredths(double value);
 /// With at most two decimals, and no zeros after them.
 std::string number_text(double value);

@@ -50,21 +50,19 @@ void for_each_named(const std::vector<course::Table>& entries, Roster& roster, c
 
 void judge_time(const Deadline& due, std::time_t grace, Student& student) {
     const WrittenTime& time = student.submitted.value();
-    const std::time_t past = (student.extension ? student.extension->due : due).seconds_until(time);
-    if (student.has_extension && !student.extension) {
-        // The course system granted it, and so decides.
-        if (past > 0 && !student.late)
+    std::time_t past = (student.extension ? student.extension->due : due).seconds_until(time);
+    if (student.has_extension && past > 0) {
+        // The course system granted it, and so decides whether the work is late at all.
+        if (!student.late)
             student.notes.emplace_back("This is after `due`, but within an extension.");
         if (!student.late || !student.extended_until) return;
-        student.late_by = std::max<std::time_t>(time.clock - student.extended_until->clock, 1);
-        student.late = *student.late_by > grace;
-        return;
+        past = std::min(past, time.clock - student.extended_until->clock);
     }
     student.late_by = std::max<std::time_t>(past, 0);
     if (past > 0 || student.extension) student.late = past > grace;
 }
 
-void note_doubts(const Roster& roster, bool has_policy, Student& student) {
+void note_doubts(bool has_policy, Student& student) {
     if (student.extension && student.late && !student.submitted) {
         student.late = false;
         student.notes.emplace_back(
@@ -74,22 +72,24 @@ void note_doubts(const Roster& roster, bool has_policy, Student& student) {
     student.notes.push_back(
         student.late_by
             ? "The course system calls this late, but it is not after `due`, so it has no penalty."
-            : fmt::format(
-                  "{} does not say how late this is, so it has no penalty. Give its time in "
-                  "a [[handed_in]] entry of the settings.",
-                  roster.system->name));
+            : "This is late, but has no time that can be read, so it has no penalty. Give its time "
+              "in a [[handed_in]] entry of the settings.");
 }
 
 }  // namespace
 
 void apply_exceptions(const Settings& settings, Roster& roster) {
+    if (settings.late) People(roster).take_out_members_with_extensions();
+    // A time is the work's, whichever of those who share it is named.
     std::map<std::string, WrittenTime> times;
-    for_each_named(settings.times, roster, [&](const course::Table& entry, Student& student) {
-        student.submitted = times[student.id] = time_handed_in(entry);
+    for_each_named(settings.times, roster, [&](const course::Table& entry, const Student& student) {
+        const WrittenTime time = time_handed_in(entry);
+        if (!student.submission.empty() &&
+            times.try_emplace(student.submission, time).first->second.clock != time.clock)
+            throw entry.error("at", "differs from an earlier entry's for the same work");
     });
     for (Student& student : roster.students) {
-        if (times.contains(student.work_from) && !times.contains(student.id))
-            student.submitted = times.at(student.work_from);
+        if (times.contains(student.submission)) student.submitted = times.at(student.submission);
     }
     for_each_named(settings.extensions, roster, [&](const course::Table& entry, Student& student) {
         student.extension = extension_in(entry, settings.due.value());
@@ -108,7 +108,7 @@ std::vector<std::string> apply_deadline(const Deadline& due, Roster& roster,
             any_zoned |= !student.submitted->zone.empty() && !student.submitted->local;
             judge_time(due, policy ? policy->grace_seconds : 0, student);
         }
-        note_doubts(roster, policy.has_value(), student);
+        note_doubts(policy.has_value(), student);
     }
     std::vector<std::string> remarks;
     if (!untimed.empty()) {
@@ -127,9 +127,9 @@ std::vector<std::string> apply_deadline(const Deadline& due, Roster& roster,
 Penalty penalty_for(const Student& student, const Settings& settings, double raw_mark) {
     std::vector<std::string> sentences;
     if (const auto& extension = student.extension) {
-        sentences.push_back(fmt::format("Extended to {}{}{}{}", extension->due.clock_text(),
-                                        extension->reason.empty() ? "" : ": ", extension->reason,
-                                        extension->reason.ends_with('.') ? "" : "."));
+        sentences.push_back(
+            as_sentence(fmt::format("Extended to {}{}{}", extension->due.clock_text(),
+                                    extension->reason.empty() ? "" : ": ", extension->reason)));
     }
     Penalty penalty;
     if (const std::time_t past = student.late_by.value_or(0); settings.late && past > 0) {

@@ -15,6 +15,12 @@ namespace {
 constexpr int most_megabytes = 550;
 
 void add_hidden_checks(Files& files, Task& task) {
+    // A handout leaves out the headers that only these include.
+    for (const fs::path& file :
+         fs::recursive_directory_iterator(task.exercise->checks().parent_path())) {
+        if (grading::has_header_ending(file.string()))
+            files["course" / file.lexically_relative(task.exercise->root)] = read_file(file);
+    }
     const fs::path folder = fs::path("hidden") / task.exercise->name();
     for (const fs::path& file : fs::directory_iterator(task.hidden_checks.parent_path())) {
         if (file == task.hidden_checks || file.extension() == ".hpp" || file.extension() == ".h")

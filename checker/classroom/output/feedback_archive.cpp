@@ -49,7 +49,7 @@ void FeedbackArchive::add(const StudentMarks& result) {
     const Student group{.name = student.group.empty() ? student.name : student.group,
                         .strays = student.strays};
     const bool is_shared = system.shares_feedback_in_groups &&
-                           (student.is_in_listed_group || !student.name_in_sheet.empty());
+                           (student.is_in_listed_group || student.has_another_name);
     const StudentMarks marks = is_shared ? for_whole_group(result, group) : result;
     const std::string ending = lower_case(fs::path(name).extension().string());
     std::string contents;

@@ -59,22 +59,22 @@ Json same_answers_json(const std::vector<SameAnswers>& all) {
 }
 
 /// Those who get the mark, with what may tell who they are in another lab.
-Json people_json(const Student& student) {
-    const auto address_in = [](const std::vector<std::string>& logins) {
-        const auto found =
-            std::ranges::find_if(logins, [](const auto& login) { return contains(login, "@"); });
-        return found == logins.end() ? "" : *found;
-    };
+Json people_json(const Student& student, const CourseSystem& system) {
     Json people = Json::array();
+    const auto add = [&](const std::string& id, const std::string& name,
+                         std::vector<std::string> known_as) {
+        std::erase(known_as, "");
+        people.push_back({{"id", id}, {"name", name}, {"known_as", known_as}});
+    };
     for (const Member& member : student.members)
-        people.push_back({{"id", member.id},
-                          {"name", member.name.empty() ? member.label : member.name},
-                          {"email", address_in(member.logins)}});
-    if (!student.is_team)
-        people.push_back(
-            {{"id", student.id},
-             {"name", student.name},
-             {"email", student.email.empty() ? address_in(student.logins) : student.email}});
+        add(member.id, member.name.empty() ? member.label : member.name, member.logins);
+    if (student.is_team) return people;
+    std::vector<std::string> known_as{student.email};
+    known_as.insert(known_as.end(), student.logins.begin(), student.logins.end());
+    if (!system.renumbers_each_lab)
+        known_as.push_back(student.written_id.empty() && student.rows.empty() ? student.id
+                                                                              : student.written_id);
+    add(student.id, student.name_in_sheet.empty() ? student.name : student.name_in_sheet, known_as);
     return people;
 }
 
@@ -119,7 +119,7 @@ std::string grades_json_start(const Settings& settings, const Roster& roster, De
     return text.substr(0, text.rfind(']')) + "\n";
 }
 
-std::string student_json(const StudentMarks& result) {
+std::string student_json(const StudentMarks& result, const CourseSystem& system) {
     Json exercises = Json::array();
     for (const TaskOutcome& outcome : result.outcomes) exercises.push_back(outcome_json(outcome));
     const Student& student = *result.student;
@@ -141,7 +141,7 @@ std::string student_json(const StudentMarks& result) {
                            {"members", members},
                            {"group", student.group},
                            {"work_from", student.work_from},
-                           {"people", people_json(student)},
+                           {"people", people_json(student, system)},
                            {"notes", notes_on(result)},
                            {"exercises", exercises}})));
 }

@@ -11,6 +11,7 @@
 #include "classroom/intake/names.hpp"
 #include "classroom/output/leaks.hpp"
 #include "classroom/submit.hpp"
+#include "grading/own_headers.hpp"
 #include "runner/compile/source_file.hpp"
 #include "runner/toolchain.hpp"
 
@@ -80,6 +81,21 @@ void add_lesson(Files& files, const fs::path& root, const course::Lesson& lesson
     own[folder / "lesson.toml"] =
         manifest_for(lesson, runner::read_source(root / folder / "lesson.toml"), wanted);
     files.merge(own);
+}
+
+/// A header in `checks/` that no check of the handout includes may be a hidden check's.
+void drop_unused_check_headers(Files& files) {
+    for (std::size_t before = 0; std::exchange(before, files.size()) != files.size();) {
+        std::erase_if(files, [&](const Files::value_type& header) {
+            const fs::path path = header.first;
+            if (!header.first.starts_with("lessons/") || !contains(header.first, "/checks/") ||
+                !grading::has_header_ending(header.first))
+                return false;
+            const std::string mention = path.filename().string() + '"';
+            return std::none_of(files.lower_bound("lessons/"), files.lower_bound("lessons0"),
+                                [&](const auto& file) { return contains(file.second, mention); });
+        });
+    }
 }
 
 std::string readme_for(const course::Course& course, const std::set<std::string>& wanted,
@@ -196,6 +212,7 @@ Files handout_files(const course::Course& course, const Settings& settings) {
     }
     for (const Task& task : settings.tasks)
         files.erase(task.hidden_checks.lexically_relative(course.root.lexically_normal()));
+    drop_unused_check_headers(files);
     files[header_list_path] = header_list(files);
     files["README.md"] = readme_for(course, wanted, files);
     course::drop_dead_links(files);

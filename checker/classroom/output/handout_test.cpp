@@ -14,14 +14,17 @@ using namespace classroom;
 TEST_CASE_FIXTURE(TestCourse,
                   "a handout has the chosen skeletons and nothing of the instructor's") {
     course::add_exercise(course, "00-start/thrice");
-    write_folder(course.root, {{"lessons/00-start/twice.cu", solution},
-                               {"lessons/00-start/twice.cu~", solution},
-                               {"lessons/00-start/README.md", "Read me."},
-                               {"lessons/00-start/checks/extra.cpp", "TEST_CASE(\"decoy\") {}"},
-                               {"lessons/00-start/twice", "\177ELF"},
-                               {"lessons/00-start/grading.toml", "decoy seed"},
-                               {"solutions/00-start/lab-sheet.md", scratch.path()},
-                               {".git/HEAD", "decoy"}});
+    write_folder(course.root,
+                 {{"lessons/00-start/twice.cu", solution},
+                  {"lessons/00-start/twice.cu~", solution},
+                  {"lessons/00-start/README.md", "Read me."},
+                  {"lessons/00-start/checks/extra.cpp", "TEST_CASE(\"decoy\") {}"},
+                  {"lessons/00-start/checks/for_hidden.hpp", "#include \"deeper.hpp\""},
+                  {"lessons/00-start/checks/deeper.hpp", "decoy"},
+                  {"lessons/00-start/twice", "\177ELF"},
+                  {"lessons/00-start/grading.toml", "decoy seed"},
+                  {"solutions/00-start/lab-sheet.md", scratch.path()},
+                  {".git/HEAD", "decoy"}});
     CHECK(contains(warpschool(0, {"handout", "copy/", "twice"}).out, "1 exercise"));
     std::vector<std::string> files;
     for (const auto& entry : fs::recursive_directory_iterator(scratch / "copy/lessons/00-start")) {

@@ -81,6 +81,7 @@ Reports::Reports(const fs::path& out, const course::Course& course, const Settin
     : out_(out),
       course_(course),
       settings_(settings),
+      system_(*roster.system),
       adjusted_(settings.late || has_bonuses),
       csv_(out / "grades.csv", csv_heading(settings, adjusted_)),
       json_(out / "grades.json", grades_json_start(settings, roster, device, same)),
@@ -88,7 +89,7 @@ Reports::Reports(const fs::path& out, const course::Course& course, const Settin
 
 void Reports::add(const StudentMarks& result) {
     csv_.add(csv_row(result, settings_, adjusted_));
-    json_.add((std::exchange(first_, false) ? "" : ",\n") + student_json(result));
+    json_.add((std::exchange(first_, false) ? "" : ",\n") + student_json(result, system_));
     junit_.add(junit_suite(result));
     write_file(out_ / feedback_path(result.student->id), feedback_page(result, course_, settings_));
 }

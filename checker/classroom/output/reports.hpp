@@ -26,6 +26,7 @@ private:
     fs::path out_;
     const course::Course& course_;
     const Settings& settings_;
+    const CourseSystem& system_;
     /// Whether grades.csv has the columns for penalties and bonuses.
     bool adjusted_;
     Draft csv_, json_, junit_;

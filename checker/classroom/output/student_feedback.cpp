@@ -95,7 +95,8 @@ std::string feedback_text(const StudentMarks& result, const course::Course& cour
                                                  marks.message, marks.warning)),
                            0);
         if (!marks.checks.empty())
-            text += "\n" + report::feedback({.course = &course}, outcome.for_student());
+            text +=
+                "\n" + report::feedback({.course = &course, .command = ""}, outcome.for_student());
     }
     return text;
 }
@@ -110,7 +111,8 @@ std::string with_comment(const std::string& cell, const StudentMarks& result,
         const auto failed =
             std::ranges::find(marks.checks, grading::Status::failed, &grading::CheckMark::status);
         if (outcome.overridden) {
-            sentences.push_back("Your instructor set this mark: " + *outcome.overridden);
+            sentences.push_back(
+                as_sentence("Your instructor set this mark: " + *outcome.overridden));
             continue;
         }
         if (has_error(marks.findings(), FindingKind::compile_error)) {

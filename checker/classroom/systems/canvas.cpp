@@ -195,7 +195,7 @@ std::vector<RowMatch> canvas_match(const Sheet& sheet, std::vector<Student>& stu
                 student.name = row.name;
                 continue;
             }
-            student.name_in_sheet = row.name;
+            student.has_another_name = true;
             match.remark = fmt::format(
                 "\"{}\" is not the name in the row of {} ({}), who gets the mark. If it is a "
                 "group's, Canvas does not list its other members: name them in a [[group]] of the "

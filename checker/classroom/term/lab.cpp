@@ -8,6 +8,7 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "classroom/output/grades_json.hpp"
+#include "classroom/systems/course_system.hpp"
 
 namespace warpschool::classroom {
 namespace {
@@ -15,16 +16,18 @@ namespace {
 using nlohmann::json;
 
 /// The first release wrote no `people`, and a member as "Ana Quill (101)".
-std::vector<Person> people_in(const json& student) {
+std::vector<Person> people_in(const json& student, const std::string& layout) {
     std::vector<Person> people;
     if (student.contains("people")) {
         for (const json& one : student.at("people"))
-            people.push_back({one.at("id"), one.at("name"), one.at("email")});
+            people.push_back({one.at("id"), one.at("name"), one.at("known_as")});
         return people;
     }
     for (const std::string member : student.value("members", json::array()))
         people.push_back({.id = member, .name = member.substr(0, member.rfind(" ("))});
-    if (people.empty()) people.push_back({student.at("id"), student.at("name")});
+    if (!people.empty()) return people;
+    people.push_back({student.at("id"), student.at("name")});
+    if (layout != moodle.name) people.back().known_as = {people.back().id};
     return people;
 }
 
@@ -49,8 +52,8 @@ json mistake_from_checks(const json& exercise, const std::string& file_name) {
             {"lines", lines}};
 }
 
-LabResult result_in(const json& student, const fs::path& folder) {
-    LabResult result{people_in(student)};
+LabResult result_in(const json& student, const std::string& layout, const fs::path& folder) {
+    LabResult result{people_in(student, layout)};
     for (const Standing standing : {Standing::graded, Standing::not_graded}) {
         if (student.at("status").get<std::string>() == name_of(standing))
             result.mark.standing = standing;
@@ -87,7 +90,7 @@ Lab load_lab(const fs::path& folder) {
                 fmt::format("{} is newer than this Warpschool can read; update it", file.string()));
         Lab lab{fs::canonical(folder).filename(), grades.at("layout"), grades.at("max_points")};
         for (const json& student : grades.at("students"))
-            lab.results.push_back(result_in(student, folder));
+            lab.results.push_back(result_in(student, lab.layout, folder));
         return lab;
     } catch (const json::exception& error) {
         throw Error(

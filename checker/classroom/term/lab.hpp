@@ -10,7 +10,9 @@
 namespace warpschool::classroom {
 
 struct Person {
-    std::string id, name, email;
+    std::string id, name;
+    /// Ids, logins and addresses that they keep from one lab to the next.
+    std::vector<std::string> known_as;
 };
 
 /// The first thing that was wrong with an answer.

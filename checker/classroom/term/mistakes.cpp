@@ -60,8 +60,10 @@ bool names_anyone(const std::string& text, const std::vector<Person>& people) {
     constexpr std::size_t shortest = 3;
     const std::string words = name_words(text);
     return std::ranges::any_of(people, [&](const Person& person) {
-        const std::string own = name_words(fmt::format(
-            "{} {} {}", person.name, person.id, person.email.substr(0, person.email.find('@'))));
+        std::string own = person.name + " " + person.id;
+        for (const std::string& login : person.known_as)
+            own += " " + login.substr(0, login.find('@'));
+        own = name_words(own);
         return std::ranges::any_of(split(own, ' '), [&](std::string_view word) {
             return word.size() >= shortest && contains(words, word);
         });

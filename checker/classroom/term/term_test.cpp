@@ -238,6 +238,8 @@ TEST_CASE_FIXTURE(Instructor,
                  {{"fast/fuse.cu", solution},
                   {"slow/fuse.cu", skeleton + "// Unchanged.\n"},
                   {"wrong/fuse.cu", "#define expf(x) (x)\n#define tanhf(x) (x)\n" + solution}});
+    CHECK(contains(run(1, {"verify", "--quick", "--settings", "fast.toml"}),
+                   "gives marks for no work"));
     run(0, {"grade", "../in", "--out", "../out", "--settings", "fast.toml"});
     const nlohmann::json students = nlohmann::json::parse(read("out/grades.json"))["students"];
     const double microseconds =
@@ -297,20 +299,24 @@ TEST_CASE("a student is followed from lab to lab, and namesakes are never merged
         return made;
     };
     const auto totals = [](const std::vector<Lab>& labs) {
-        return column_of(term_totals(labs).csv, 5);
+        return column_of(term_totals(labs).csv, 3 + labs.size());
     };
     // Moodle numbers the participants anew in each assignment.
     CHECK(totals({lab("Moodle", {{"1", "Ana Q"}, {"2", "Ben R"}}),
                   lab("Moodle", {{"2", "Ana Q"}, {"1", "Ben R"}})}) == Texts{"2", "4"});
-    CHECK(totals({lab("Canvas", {{"1", "Q, Ana"}, {"2", "Q, Ana"}}),
-                  lab("Canvas", {{"2", "qana"}})}) == Texts{"1", "3"});
+    CHECK(totals({lab("Canvas", {{"1", "Q, Ana", {"1"}}, {"2", "Q, Ana", {"2"}}}),
+                  lab("Canvas", {{"2", "qana", {"2"}}})}) == Texts{"1", "3"});
     CHECK(totals({lab("Canvas", {{"1", "Q, Ana"}}), lab("Moodle", {{"7", "Ana Q"}})}) ==
           Texts{"2"});
-    CHECK(totals({lab("Moodle", {{"1", "Ana Q", "a@x"}}),
-                  lab("Moodle", {{"1", "Ana Q", "b@x"}})}) == Texts{"1", "1"});
+    CHECK(totals({lab("Moodle", {{"1", "Ana Q", {"a@x"}}}),
+                  lab("Moodle", {{"1", "Ana Q", {"a@y"}}})}) == Texts{"1", "1"});
     const std::vector twins(2, lab("Moodle", {{"1", "Ana Q"}, {"2", "Ana Q"}}));
     CHECK(totals(twins) == Texts{"1", "2", "1", "2"});
-    CHECK(term_totals(twins).remarks.size() == 2);
+    CHECK(term_totals(twins).remarks.size() == 4);
+    CHECK(totals({lab("Canvas",
+                      {{"1", "Wu, Dan", {"dan", "1", "Physics"}}, {"2", "Al", {"2", "Physics"}}}),
+                  lab("Blackboard", {{"x", "X", {"Physics"}}, {"dan", "Daniel Wu", {"dan"}}}),
+                  lab("Moodle", {{"9", "D W", {"Dan@u.example"}}})}) == Texts{"4", "2", "1"});
     CHECK(contains(term_totals({lab("Canvas", {{"1", "=1+1"}})}).csv, "'=1+1"));
 }
 

@@ -4,58 +4,56 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
 #include "classroom/intake/names.hpp"
 #include "classroom/intake/spreadsheet.hpp"
-#include "classroom/systems/course_system.hpp"
 
 namespace warpschool::classroom {
 namespace {
 
-/// What a student is known by for certain, by its kind: "address", or the kind of id.
-using Keys = std::map<std::string, std::string>;
-
 struct TermRow {
-    Person person;
-    Keys keys;
+    std::string id, name, email;
     std::map<std::size_t, Mark> marks;
-    std::string note;
+    /// Those in which they had an id that lasts.
+    std::set<std::string> layouts;
 };
 
-Keys keys_of(const Person& person, const std::string& layout) {
-    Keys keys;
-    if (!person.email.empty()) keys["address"] = lower_case(person.email);
-    const auto systems = course_systems();
-    const auto system = std::ranges::find(systems, layout, &CourseSystem::name);
-    const bool is_known = system != systems.end();
-    if (!is_known || !(*system)->renumbers_each_lab)
-        keys[is_known && !(*system)->ids_are_public ? layout : "login"] = lower_case(person.id);
+std::string address_of(const Person& person) {
+    const auto found =
+        std::ranges::find_if(person.known_as, [](const auto& text) { return contains(text, "@"); });
+    return found == person.known_as.end() ? "" : *found;
+}
+
+/// With the part of each address before its `@`, which is often a login.
+std::set<std::string> keys_of(const Person& person) {
+    std::set<std::string> keys;
+    for (const std::string& text : person.known_as)
+        keys.insert({lower_case(text), lower_case(text.substr(0, text.find('@')))});
     return keys;
 }
 
 class Register {
 public:
     void add_lab(const Lab& lab, std::size_t index) {
-        std::map<std::string, int> bearers;
+        // A column of the sheet may be a department, which says nothing of who someone is.
+        std::map<std::string, int> names, keys;
         for (const LabResult& result : lab.results) {
-            for (const Person& person : result.people) ++bearers[given_name_first(person.name)];
+            for (const Person& person : result.people) {
+                ++names[given_name_first(person.name)];
+                for (const std::string& key : keys_of(person)) ++keys[key];
+            }
         }
         for (const LabResult& result : lab.results) {
             for (const Person& person : result.people) {
-                const Keys keys = keys_of(person, lab.layout);
-                const std::size_t at =
-                    row_for(person, keys, index, bearers.at(given_name_first(person.name)) == 1);
-                TermRow& row = rows[at];
-                row.marks[index] = result.mark;
-                row.keys.insert(keys.begin(), keys.end());
-                for (const auto& key : keys) by_key_.emplace(key, at);
-                if (row.person.email.empty()) row.person.email = person.email;
-                // Without a sheet, a download may have only a squashed name, or none.
-                if (!contains(row.person.name, " ") && person.name != person.id)
-                    row.person.name = person.name;
-                by_name_[given_name_first(person.name)].insert(at);
+                std::set<std::string> own = keys_of(person);
+                std::erase_if(own, [&](const std::string& key) { return keys.at(key) > 1; });
+                std::optional<std::size_t> at = by_keys(person, own, index);
+                if (!at && names.at(given_name_first(person.name)) == 1)
+                    at = by_name(person, lab.layout, index);
+                enter(at.value_or(rows.size()), person, own, lab.layout).marks[index] = result.mark;
             }
         }
     }
@@ -63,43 +61,77 @@ public:
     std::vector<TermRow> rows;
 
 private:
-    std::size_t row_for(const Person& person, const Keys& keys, std::size_t lab,
-                        bool name_is_unique) {
-        for (const auto& key : keys) {
-            const auto found = by_key_.find(key);
-            if (found != by_key_.end() && !rows[found->second].marks.contains(lab))
-                return found->second;
+    /// The one row that has most of them.
+    [[nodiscard]] std::optional<std::size_t> by_keys(const Person& person,
+                                                     const std::set<std::string>& keys,
+                                                     std::size_t lab) const {
+        std::map<std::size_t, int> votes;
+        for (const std::string& key : keys) {
+            const auto found = keyed_.find(key);
+            if (found == keyed_.end() || rows[found->second].marks.contains(lab)) continue;
+            votes[found->second] += contains(key, "@") ? static_cast<int>(keys.size()) : 1;
         }
-        std::vector<std::size_t> namesakes;
-        for (const std::size_t at : by_name_[given_name_first(person.name)]) {
-            const auto contradicts = [&](const auto& key) {
-                return rows[at].keys.contains(key.first);
-            };
-            if (!rows[at].marks.contains(lab) && std::ranges::none_of(keys, contradicts))
-                namesakes.push_back(at);
-        }
-        // Under anonymous marking, the name is a word and that lab's number.
-        const bool is_anonymous = person.name.ends_with(" " + person.id);
-        if (namesakes.size() == 1 && name_is_unique && !is_anonymous) return namesakes.front();
-        rows.push_back({.person = person});
-        if (is_anonymous && keys.empty()) {
-            rows.back().note =
-                "This work is anonymous. Grade the lab again once the names are revealed.";
-        } else if (!namesakes.empty()) {
-            rows.back().note =
-                "Several have this name, and no address tells them apart. Grade each lab with "
-                "--sheet.";
-        }
-        return rows.size() - 1;
+        const auto best =
+            std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
+        if (best == votes.end() || std::ranges::count(votes | std::views::values, best->second) > 1)
+            return std::nullopt;
+        const bool only_mailbox =
+            best->second == 1 && has_another_address(rows[best->first], person);
+        return only_mailbox ? std::nullopt : std::optional(best->first);
     }
 
-    std::map<std::pair<std::string, std::string>, std::size_t> by_key_;
-    std::map<std::string, std::set<std::size_t>> by_name_;
+    [[nodiscard]] std::optional<std::size_t> by_name(const Person& person,
+                                                     const std::string& layout, std::size_t lab) {
+        // Under anonymous marking, the name is a word and that lab's number.
+        if (person.name.ends_with(" " + person.id)) return std::nullopt;
+        std::vector<std::size_t> namesakes;
+        for (const std::size_t at : named_[given_name_first(person.name)]) {
+            const TermRow& row = rows[at];
+            if (!row.marks.contains(lab) && !row.layouts.contains(layout) &&
+                !has_another_address(row, person))
+                namesakes.push_back(at);
+        }
+        return namesakes.size() == 1 ? std::optional(namesakes.front()) : std::nullopt;
+    }
+
+    static bool has_another_address(const TermRow& row, const Person& person) {
+        return !row.email.empty() && !address_of(person).empty() &&
+               lower_case(row.email) != lower_case(address_of(person));
+    }
+
+    TermRow& enter(std::size_t at, const Person& person, const std::set<std::string>& keys,
+                   const std::string& layout) {
+        if (at == rows.size()) rows.push_back({.name = person.name});
+        TermRow& row = rows[at];
+        if (keys.contains(lower_case(person.id))) {
+            row.layouts.insert(layout);
+            if (row.id.empty()) row.id = person.id;
+        }
+        if (row.email.empty()) row.email = address_of(person);
+        // Without a sheet, a download may have only a squashed name, or none.
+        if (!contains(row.name, " ") && person.name != person.id) row.name = person.name;
+        for (const std::string& key : keys) keyed_.emplace(key, at);
+        named_[given_name_first(person.name)].insert(at);
+        return row;
+    }
+
+    std::map<std::string, std::size_t> keyed_;
+    std::map<std::string, std::set<std::size_t>> named_;
 };
 
-std::string row_text(const TermRow& row, std::size_t labs, double max_mark) {
-    const bool has_id = row.keys.size() > row.keys.count("address");
-    std::vector<std::string> cells{has_id ? row.person.id : "", row.person.name, row.person.email};
+std::string note_on(const TermRow& row, const std::vector<Lab>& labs) {
+    std::vector<std::string> absences;
+    for (std::size_t lab = 0; lab < labs.size(); ++lab) {
+        if (!row.marks.contains(lab)) absences.push_back(labs[lab].name);
+    }
+    if (absences.empty()) return {};
+    return fmt::format("Not found in {}. If they are in another row, grade each lab with --sheet.",
+                       joined(absences, ", "));
+}
+
+std::string row_text(const TermRow& row, std::size_t labs, double max_mark,
+                     const std::string& note) {
+    std::vector<std::string> cells{row.id, row.name, row.email};
     Mark total{Standing::graded};
     for (std::size_t lab = 0; lab < labs; ++lab) {
         const Mark mark = row.marks.contains(lab) ? row.marks.at(lab) : Mark{};
@@ -108,7 +140,7 @@ std::string row_text(const TermRow& row, std::size_t labs, double max_mark) {
         if (mark.standing == Standing::not_graded) total.standing = mark.standing;
     }
     const Mark percent{total.standing, 100 * total.value / max_mark};
-    cells.insert(cells.end(), {total.text(), number_text(max_mark), percent.text(), row.note});
+    cells.insert(cells.end(), {total.text(), number_text(max_mark), percent.text(), note});
     return csv_line(cells);
 }
 
@@ -127,8 +159,9 @@ TermTotals term_totals(const std::vector<Lab>& labs) {
     headings.insert(headings.end(), {"points", "max_points", "percent", "notes"});
     TermTotals totals{csv_heading_line(headings), known.rows.size()};
     for (const TermRow& row : known.rows) {
-        totals.csv += row_text(row, labs.size(), max_mark);
-        if (!row.note.empty()) totals.remarks.push_back(row.person.name + ": " + row.note);
+        const std::string note = note_on(row, labs);
+        totals.csv += row_text(row, labs.size(), max_mark, note);
+        if (!note.empty()) totals.remarks.push_back(row.name + ": " + note);
     }
     return totals;
 }

@@ -243,7 +243,7 @@ std::string feedback(const Terminal& terminal, const Marks& marks) {
                         : Checklist(terminal, marks).text());
     if (marks.status == Status::not_graded && !marks.cut_short)
         text += "\nThis is a limit of the checker, and says nothing about your answer.\n";
-    if (marks.status == Status::failed) {
+    if (marks.status == Status::failed && !terminal.command.empty()) {
         const std::string stem = marks.name.substr(marks.name.find('/') + 1);
         text += fmt::format("\nEdit lessons/{}.cu. Stuck? {} hint {}\n", marks.name,
                             terminal.command, stem);

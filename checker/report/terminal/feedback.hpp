@@ -16,7 +16,7 @@ struct Terminal {
     Style style;
     /// Null where there is no course to point into.
     const course::Course* course = nullptr;
-    /// How the reader starts Warpschool.
+    /// How the reader starts Warpschool. Empty for work that they can no longer change.
     std::string command = "./warpschool";
 };
 
