@@ -190,8 +190,10 @@ void verdict(const Words& names) {
         "edit to verdict: median {:.2f} s, {:.2f} times plain nvcc; slowest {:.2f} s; largest "
         "process {:.0f} MB\n",
         median(ours), median(ratios), *std::max_element(ours.begin(), ours.end()), megabytes);
-    fmt::print("the whole course, nothing changed: {:.2f} s\n",
-               cost_of_product({"check", "--device", "sim"}, root.path()).seconds);
+    Words again{"check", "--device", "sim"};
+    again.insert(again.end(), names.begin(), names.end());
+    fmt::print("all of them, with nothing changed: {:.2f} s\n",
+               cost_of_product(again, root.path()).seconds);
 }
 
 void first_build() {

@@ -5,7 +5,8 @@ warpschool = executable('warpschool',
   'classroom.cpp', has_classroom ? ['grade.cpp', 'handout.cpp', 'term.cpp'] : 'no_classroom.cpp',
   install: true,
   dependencies: [headers['cli'], classroom_dep, cli11],
-  override_options: unoptimised,
+  # It is built last, and in two even halves keeps two cores busy to the end.
+  override_options: ['unity=on', 'unity_size=' + (has_classroom ? '11' : '10'), 'optimization=0'],
 )
 
 product_dep = declare_dependency(

@@ -36,7 +36,7 @@ struct Launch::Parts {
     void adopt_parallel_run() {
         const ParallelRun::Totals& totals = parallel->totals();
         add_counters(*counters, totals.counters);
-        touched->join(totals.touched);
+        parallel->add_touched_to(*touched);
         grid.executed = totals.counters.warp_instructions;
         grid.surcharge = totals.surcharge;
         grid.cycles += grid.executed;

@@ -62,13 +62,15 @@ sim_parts = {
 }
 sim_libraries = []
 sim_hot_objects = []
+# Otherwise position-independent code inlines no function that other files can see.
+inlining = ['-fno-semantic-interposition']
 foreach name, part : sim_parts
+  is_hot = name in ['exec', 'hot_observers']
   sim_libraries += static_library('sim_' + name, part[0],
-    # Otherwise position-independent code inlines no function that other files can see.
-    cpp_args: ['-fopenmp-simd', '-Wno-subobject-linkage', '-fno-semantic-interposition'],
+    cpp_args: ['-fopenmp-simd', '-Wno-subobject-linkage'] + (is_hot ? inlining : []),
     override_options: [part[1], 'unity=on', 'unity_size=64'],
     dependencies: [record_dep, alu_dep])
-  if name in ['exec', 'hot_observers']
+  if is_hot
     sim_hot_objects += sim_libraries[-1].extract_all_objects(recursive: false)
   endif
 endforeach

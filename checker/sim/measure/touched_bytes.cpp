@@ -55,9 +55,9 @@ auto touch_of(const TouchedBytes::Key& key) {
 }
 
 struct TouchedBytesObserver {
-    TouchedBytes touched;
+    TouchedBytes& touched;
 
-    void on(const event::Accessed& event) {
+    void on(const event::Accessed& event) const {
         const auto& [step, request] = event;
         if (request.shared == step.lanes) return;
         // An atomic that is meant for the host talks to it as a volatile write does.
@@ -87,7 +87,13 @@ struct TouchedBytesObserver {
 }  // namespace
 
 TouchedBytes& add_touched_bytes(Grid& grid) {
-    return grid.observers.add<TouchedBytesObserver>().touched;
+    auto& touched = grid.observers.add<TouchedBytes>();
+    add_touched_bytes(grid, touched);
+    return touched;
+}
+
+void add_touched_bytes(Grid& grid, TouchedBytes& touched) {
+    grid.observers.add<TouchedBytesObserver>(TouchedBytesObserver{touched});
 }
 
 std::size_t TouchedBytes::Hash::operator()(const Key& key) const noexcept {

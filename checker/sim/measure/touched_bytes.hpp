@@ -60,5 +60,7 @@ private:
 
 /// Adds an observer that collects the global memory that the grid touches.
 TouchedBytes& add_touched_bytes(Grid& grid);
+/// The same, into a collection that outlives the grid.
+void add_touched_bytes(Grid& grid, TouchedBytes& touched);
 
 }  // namespace warpschool::sim

@@ -18,7 +18,8 @@ struct EndingListener {
 
 }  // namespace
 
-Batch::Batch(const Grid& launch, const KernelCopy& copy, Claims& claims, Habits& habits)
+Batch::Batch(const Grid& launch, const KernelCopy& copy, TouchedBytes& touched, Claims& claims,
+             Habits& habits)
     : grid{.linker = launch.linker,
            .kernel = copy.kernel(),
            .config = launch.config,
@@ -26,8 +27,9 @@ Batch::Batch(const Grid& launch, const KernelCopy& copy, Claims& claims, Habits&
            .buffers = launch.buffers,
            .number = launch.number,
            .cycles = cycles},
-      counters(add_counting(grid)),
-      touched(add_touched_bytes(grid)) {
+      counters(add_counting(grid)) {
+    // First, so that it has every write that may have to be undone.
+    add_touched_bytes(grid, touched);
     const Isolation& isolation = grid.observers.add<Isolation>(claims, habits, copy.has_flights());
     for (const auto add_check : all_checks) {
         // An early return is noted only beside an error.

@@ -16,7 +16,8 @@ namespace warpschool::sim {
 /// nothing that the same host thread ran before, not even the junk in their registers.
 class Batch {
 public:
-    Batch(const Grid& launch, const KernelCopy& copy, Claims& claims, Habits& habits);
+    Batch(const Grid& launch, const KernelCopy& copy, TouchedBytes& touched, Claims& claims,
+          Habits& habits);
 
     /// Runs about `budget` more warp instructions. `faulted` means that the run has to be given up.
     Progress advance(std::uint64_t budget);
@@ -25,9 +26,7 @@ public:
     /// For the launch's clock, which is not this batch's to move.
     std::uint64_t cycles = 0;
     Grid grid;
-    // These hear of an access before any check can end the batch.
     const Counters& counters;
-    const TouchedBytes& touched;
     std::uint64_t blocks_done = 0;
 
     void on(const event::BlockEnded& /*event*/) {

@@ -25,9 +25,10 @@ Claims::Page& Claims::page(const Region& region, std::uint64_t number) {
 }
 
 void Claims::save(const Region& region, std::uint64_t number, Page& page) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock saving(page.saving);
     if (page.is_saved) return;
-    if (!std::exchange(regions_[&region].is_written, true)) region.storage->expect_threads();
+    if (const std::scoped_lock lock(mutex_); !std::exchange(regions_[&region].is_written, true))
+        region.storage->expect_threads();
     const std::uint64_t first = number * page_bytes,
                         bytes = std::min(page_bytes, region.bytes - first);
     if (!region.storage->none_written(first, bytes)) {

@@ -24,6 +24,7 @@ public:
         /// By Use, a bit for each byte. Each is made when first needed.
         std::array<std::unique_ptr<std::array<std::uint64_t, page_bytes / 64>>, 3> used;
         std::atomic<bool> is_saved = false;
+        std::mutex saving;
         /// Null if nothing had written any of it.
         std::unique_ptr<Storage> saved;
     };

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t fewest_blocks = 4, fewest_threads = 4096;
 /// How the blocks are cut into batches does not depend on the cores.
-constexpr std::uint64_t least_batch_work = 100'000, most_batches = 256;
+constexpr std::uint64_t least_batch_work = 100'000, most_batches = 128;
 
 /// A Study of a kernel.
 struct Attempts {
@@ -64,6 +64,7 @@ public:
             while (attempts_.copies.size() < cores)
                 attempts_.copies.emplace_back(launch_.linker, launch_.kernel);
             running_.resize(cores);
+            touched_.resize(cores);
         }
         on_threads(running_.size(), [&](std::size_t core) { work(core, budget); });
         const std::uint64_t work = totals.counters.warp_instructions + totals.surcharge;
@@ -75,11 +76,13 @@ public:
 
     void undo() {
         attempts_.has_failed = true;
-        if (running_.empty()) collect(*first_);
-        for (const auto& batch : running_) {
-            if (batch != nullptr) collect(*batch);
-        }
-        claims_.undo(totals.touched.footprint(launch_.linker.sources, {}));
+        TouchedBytes all;
+        add_touched_to(all);
+        claims_.undo(all.footprint(launch_.linker.sources, {}));
+    }
+
+    void add_touched_to(TouchedBytes& all) const {
+        for (const TouchedBytes& some : touched_) all.join(some);
     }
 
     [[nodiscard]] std::uint64_t blocks_done() const {
@@ -125,7 +128,8 @@ private:
         const std::uint64_t nth = habits_.needs_order ? taken : (taken + batches_ - 1) % batches_;
         std::uint64_t first = 1 + (blocks_ - 1) * nth / batches_;
         const std::uint64_t end = 1 + (blocks_ - 1) * (nth + 1) / batches_;
-        auto batch = std::make_unique<Batch>(launch_, attempts_.copies[core], claims_, habits_);
+        auto batch = std::make_unique<Batch>(launch_, attempts_.copies[core], touched_[core],
+                                             claims_, habits_);
         for (auto block = recorded_.lower_bound(first); block != recorded_.lower_bound(end);
              ++block)
             batch->ranges.push_back({std::exchange(first, *block + 1), *block});
@@ -155,7 +159,6 @@ private:
         add_counters(totals.counters, batch.counters);
         totals.counters.warp_instructions += batch.grid.executed;
         totals.surcharge += batch.grid.surcharge;
-        totals.touched.join(batch.touched);
         blocks_collected_ += batch.blocks_done;
     }
 
@@ -164,8 +167,10 @@ private:
     Attempts& attempts_ = study<Attempts>(launch_.linker, *launch_.kernel.routine);
     Claims claims_;
     Habits habits_;
+    /// One for each core.
+    std::deque<TouchedBytes> touched_ = std::deque<TouchedBytes>(1);
     std::unique_ptr<Batch> first_ =
-        std::make_unique<Batch>(launch_, first_copy(), claims_, habits_);
+        std::make_unique<Batch>(launch_, first_copy(), touched_.front(), claims_, habits_);
     std::set<std::uint64_t> recorded_;
     /// For each core, once the first batch has ended.
     std::vector<std::unique_ptr<Batch>> running_;
@@ -203,6 +208,10 @@ void ParallelRun::undo() {
 
 const ParallelRun::Totals& ParallelRun::totals() const {
     return state_->totals;
+}
+
+void ParallelRun::add_touched_to(TouchedBytes& all) const {
+    state_->add_touched_to(all);
 }
 
 workload::Workload ParallelRun::take_workload() {

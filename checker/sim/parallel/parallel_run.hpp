@@ -38,10 +38,10 @@ public:
     struct Totals {
         Counters counters;
         std::uint64_t surcharge = 0;
-        TouchedBytes touched;
     };
-    /// These two are for a run that has finished.
+    /// These three are for a run that has finished.
     [[nodiscard]] const Totals& totals() const;
+    void add_touched_to(TouchedBytes& all) const;
     workload::Workload take_workload();
     [[nodiscard]] std::uint64_t blocks_done() const;
 
