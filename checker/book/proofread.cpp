@@ -131,12 +131,15 @@ public:
     Lines faults(Part part) {
         // From the end, so that a block which is rewritten moves none of those still to come.
         std::for_each(page_.blocks.rbegin(), page_.blocks.rend(), [&](const Block& block) {
-            if (is_ladder(block) != (part == Part::ladders)) return;
+            if (is_ladder(block) != (part == Part::ladders) ||
+                (part == Part::manual && block.source.empty()))
+                return;
             noting_fault_at(block.fence_line, [&] { check_block(block); });
         });
         std::ranges::reverse(faults_);
         if (part == Part::ladders) return faults_;
-        for (const Link& link : page_.links) noting_fault_at(link.line, [&] { check_link(link); });
+        for (const Link& link : page_.links)
+            noting_fault_at(link.line, [&] { check_link(link, part); });
         return faults_;
     }
 
@@ -233,12 +236,12 @@ private:
         write_file(path_, text_);
     }
 
-    void check_link(const Link& link) const {
+    void check_link(const Link& link, Part part) const {
         if (contains(link.target, "://")) return;
         if (link.target.empty()) throw Error("This link leads nowhere.");
         const auto parts = split(link.target, '#');
         const fs::path file = link.target.starts_with('#') ? path_ : folder_ / parts.at(0);
-        if (link.is_image) check_figure(link, file);
+        if (link.is_image && part != Part::manual) check_figure(link, file);
         if (!fs::exists(file)) throw Error("The link to " + link.target + " leads nowhere.");
         if (parts.size() < 2 || file.extension() != ".md") return;
         if (std::ranges::count(parse_page(read_file(file)).anchors, parts[1]) == 0) {

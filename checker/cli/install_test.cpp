@@ -59,6 +59,13 @@ int main() { k<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); }
         scratch.path(), {program, "exec", "sh", "-c", "/no/such/bin/nvcc one.cu -o one && ./one"});
     CHECK(ran.exit_code == 1);
     CHECK_MESSAGE(contains(ran.err, "one.cu:1"), ran.err);
+
+    write_file(scratch / "two.cu",
+               "__device__ int out[32];\n__global__ void k() { out[threadIdx.x] = 7; }\n"
+               "int main() { k<<<1, 32>>>(); cudaDeviceSynchronize(); }\n");
+    CHECK(contains(run_in(scratch.path(), {program, "profile", "two.cu"}).out, "us modelled"));
+    CHECK(contains(run_in(scratch.path(), {program, "step", "two.cu", "--html", "steps.html"}).out,
+                   "writes out[0]"));
 }
 
 TEST_CASE_FIXTURE(Installation, "a damaged manifest fails its lesson, and does not stop Meson") {
