@@ -84,8 +84,7 @@ struct Timeline {
     [[nodiscard]] Interval span(const std::vector<Id>& operation_ids) const;
 };
 
-/// Depends on the trace alone, and not on how the simulator happened to run it. A kernel's cost
-/// comes from its Counters, or from its threads where it has none.
+/// Depends on the trace alone, and not on how the simulator happened to run it.
 Timeline model_timeline(const Trace& trace, double cost_scale = 1);
 
 /// Whether the trace comes from a GPU with Setup::measure set.

@@ -46,6 +46,21 @@ int main(int, char** argv) {
     CHECK(runner::execute(command).out == "--json 128\n");
 }
 
+TEST_CASE_FIXTURE(SmallCourse, "run links device code from files that -x cu makes CUDA" * full) {
+    write_file(root / "a.cpp", "__device__ int seven() { return 7; }\n");
+    write_file(root / "b.cpp", R"(#include <cstdio>
+__device__ int seven();
+__global__ void say() { printf("%d\n", seven()); }
+int main() {
+    say<<<1, 1>>>();
+    return cudaDeviceSynchronize();
+}
+)");
+    const runner::Finished ran = runner::execute(
+        testing::product_command({"run", "-x", "cu", "-rdc=true", "a.cpp", "b.cpp"}, root));
+    CHECK(ran.out == "7\n");
+}
+
 TEST_CASE_FIXTURE(SmallCourse, "run takes nvcc's own flags, and libraries" * full) {
     write_file(root / "first.h", "constexpr int offset = 1;\n");
     write_file(root / "library.cu", R"(static __global__ void put(int* to) { *to = 7; }

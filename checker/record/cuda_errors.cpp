@@ -217,4 +217,16 @@ int error_named(std::string_view name) {
     return unknown_error;
 }
 
+bool is_fault(int error) {
+    const std::string_view name = error_name(error);
+    for (const std::string_view fault :
+         {"cudaErrorIllegalAddress", "cudaErrorLaunchTimeout", "cudaErrorAssert",
+          "cudaErrorHardwareStackError", "cudaErrorIllegalInstruction",
+          "cudaErrorMisalignedAddress", "cudaErrorInvalidAddressSpace", "cudaErrorInvalidPc",
+          "cudaErrorLaunchFailure"}) {
+        if (name == fault) return true;
+    }
+    return false;
+}
+
 }  // namespace warpschool

@@ -11,4 +11,7 @@ const char* error_string(int error);
 /// The cudaError_t of that name, or cudaErrorUnknown.
 int error_named(std::string_view name);
 
+/// Whether the error is a kernel's fault, which ends the context: every later call returns it too.
+bool is_fault(int error);
+
 }  // namespace warpschool

@@ -199,7 +199,6 @@ struct LineTally {
     std::array<RequestTally, 7> traffic;
     /// Warp instructions, and the lanes that took part in them.
     double instructions = 0, lanes = 0;
-    double divergent_branches = 0;
     bool divides_integers = false, divides_floats = false;
     /// It has an atomicCAS in global memory.
     bool swaps = false;

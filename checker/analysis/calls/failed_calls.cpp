@@ -48,10 +48,7 @@ bool failed_itself(const Call& call) {
     if (call.kind == CallKind::last_error || call.inside_callback != no_id) return false;
     if (call.result == "cudaErrorNotReady") return call.kind == CallKind::elapsed_time;
     return !call.result.starts_with("cudaErrorStreamCapture") &&
-           !is_one_of(call.result, {"cudaErrorCapturedEvent", "cudaErrorIllegalAddress",
-                                    "cudaErrorMisalignedAddress", "cudaErrorInvalidPc",
-                                    "cudaErrorInvalidAddressSpace", "cudaErrorAssert",
-                                    "cudaErrorIllegalInstruction", "cudaErrorLaunchFailure"});
+           call.result != "cudaErrorCapturedEvent" && !is_fault(error_named(call.result));
 }
 
 bool has_library_status(const Call& call) {

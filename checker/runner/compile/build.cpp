@@ -211,8 +211,12 @@ private:
         // Both links take from this only if a kernel calls CUDA. The simulator runs none of it.
         const fs::path device_runtime = toolchain().device_runtime();
         const Argv libraries = device_runtime.empty() ? Argv{} : Argv{device_runtime};
-        Finished finished = run(nvcc_flags(recipe_) + objects_ + libraries +
-                                Argv{"-dlink", "--cudadevrt=none", "-o", linked});
+        Argv flags = nvcc_flags(recipe_);
+        // -x would have the objects read as source files.
+        for (auto x = flags.end(); (x = std::ranges::find(flags, "-x")) != flags.end();)
+            flags.erase(x, x + 2);
+        Finished finished =
+            run(flags + objects_ + libraries + Argv{"-dlink", "--cudadevrt=none", "-o", linked});
         objects_ = objects_ + Argv{linked} + libraries;
         return finished;
     }

@@ -90,6 +90,13 @@ TEST_CASE("a target may be written in any way, and a wrong one is refused") {
     CHECK(contains(picked("-gencode sm_80"), "takes a value such as"));
 }
 
+TEST_CASE("a comma in -D starts another definition, unless it is part of a value") {
+    Recipe recipe;
+    apply_flags(line_of("-DA=1,B=2 -DC,D -DSHAPE=4,4 -DF(x,y)=g(x,y==1) -DG=a\\,b=c"), recipe);
+    CHECK(recipe.defines == std::vector<std::string>{"A=1", "B=2", "C", "D", "SHAPE=4,4",
+                                                     "F(x,y)=g(x,y==1)", "G=a,b=c"});
+}
+
 TEST_CASE("flags become a recipe, and one that makes no program is refused") {
     Recipe recipe;
     apply_flags(line_of("-std=c++20 -G -O3 -g -Xcompiler -fopenmp --use_fast_math -o app -lm"),

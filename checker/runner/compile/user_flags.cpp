@@ -25,6 +25,26 @@ void add_folders(std::vector<fs::path>& folders, const std::string& value) {
     }
 }
 
+/// `A=1,B=2` is two definitions, as for nvcc. In `SHAPE=4,4` the comma is part of the value.
+void add_defines(std::vector<std::string>& defines, const std::string& value) {
+    const std::size_t first = defines.size();
+    for (const std::string_view item : split(value, ',')) {
+        if (defines.size() == first) {
+            defines.emplace_back(item);
+            continue;
+        }
+        std::string& last = defines.back();
+        const bool is_escaped = last.ends_with('\\');
+        const bool is_in_brackets = std::ranges::count(last, '(') > std::ranges::count(last, ')');
+        if (is_escaped) last.pop_back();
+        if (is_escaped || is_in_brackets || (contains(last, "=") && !contains(item, "="))) {
+            last.append(",").append(item);
+        } else {
+            defines.emplace_back(item);
+        }
+    }
+}
+
 }  // namespace
 
 void apply_flags(const NvccLine& line, Recipe& recipe) {
@@ -32,7 +52,7 @@ void apply_flags(const NvccLine& line, Recipe& recipe) {
     for (const NvccOption& option : line.options) {
         if (option.name == "-I") add_folders(recipe.include_dirs, option.value);
         if (option.name == "-L") add_folders(recipe.library_dirs, option.value);
-        if (option.name == "-D") recipe.defines.push_back(replaced(option.value, "\\,", ","));
+        if (option.name == "-D") add_defines(recipe.defines, option.value);
         if (option.role == Role::query || option.name == "-shared" ||
             (option.role == Role::phase && !is_among(option.name, "-link -run"))) {
             throw Error(fmt::format(

@@ -20,14 +20,6 @@ constexpr std::size_t most_suspects = 3;
 /// libcudart never saw an injected error, so its place as the last error is kept here.
 thread_local cudaError_t last_injected = cudaSuccess;
 
-bool is_fault(cudaError_t error) {
-    constexpr cudaError_t faults[] = {
-        cudaErrorIllegalAddress,      cudaErrorLaunchTimeout,      cudaErrorAssert,
-        cudaErrorHardwareStackError,  cudaErrorIllegalInstruction, cudaErrorMisalignedAddress,
-        cudaErrorInvalidAddressSpace, cudaErrorInvalidPc,          cudaErrorLaunchFailure};
-    return std::find(std::begin(faults), std::end(faults), error) != std::end(faults);
-}
-
 std::string_view traced_name(std::string_view symbol) {
     for (const std::string_view suffix : {"_ptsz", "_ptds", "_v2"}) {
         if (symbol.ends_with(suffix)) symbol.remove_suffix(suffix.size());

@@ -48,9 +48,10 @@ std::string cluster_fault(const RegisteredKernel& function, Dim3 shape, Dim3 gri
 std::optional<Dim3> cluster_asked_about(const RegisteredKernel& function,
                                         const cudaLaunchConfig_t* config) {
     Attributes attributes;
-    for (const cudaLaunchAttribute& given : std::span(out(config).attrs, config->numAttrs))
+    const cudaLaunchConfig_t& launch = out(config);
+    for (const cudaLaunchAttribute& given : std::span(launch.attrs, launch.numAttrs))
         attributes[given.id] = given.val;
-    const dim3 grid = config->gridDim;
+    const dim3 grid = launch.gridDim;
     const auto [shape, fault] = choose_cluster(function, attributes, {grid.x, grid.y, grid.z});
     require(fault.empty(), cudaErrorInvalidClusterSize, fault.c_str());
     return shape;

@@ -149,12 +149,6 @@ void Recorder::on(const event::Handshake& event) {
     bytes_written_ += sizeof written;
 }
 
-void Recorder::on(const event::Diverged& event) {
-    if (!open_[*event.step.warp.block].trace) return;
-    const workload::LineIndex line = index_of(event.step.line());
-    ++workload_.lines[line].divergent_branches;
-}
-
 std::uint32_t Recorder::stretch_for(const OpenStraight& open) {
     const MachineCode& code = *open.code;
     const auto [entry, added] = stretch_numbers_.try_emplace(

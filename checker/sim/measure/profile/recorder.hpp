@@ -21,7 +21,6 @@ public:
     void on(const event::Accessed& event);
     void on(const event::Exchanging& event);
     void on(const event::Handshake& event);
-    void on(const event::Diverged& event);
     void on(const event::Called& event);
 
     /// Once the launch has ended. It leaves the sampler's fields unset.
