@@ -36,6 +36,7 @@ public:
     }
     /// By its own clock, so that a day later is the same time of day.
     [[nodiscard]] Deadline later_by(std::time_t seconds) const;
+    [[nodiscard]] const std::string& zone() const { return due_.zone; }
     [[nodiscard]] bool has_zone() const { return !due_.zone.empty(); }
     /// "2027-01-14 23:59:59 -05:00", in this machine's zone if it has none.
     [[nodiscard]] std::string text() const;

@@ -22,6 +22,7 @@ struct HandedIn {
     std::string problem;
     /// The paths in the submission of its own headers.
     std::vector<std::string> headers;
+    bool is_skeleton = false;
 
     [[nodiscard]] bool exists() const { return !hash.empty() || !problem.empty(); }
 };
@@ -57,6 +58,8 @@ struct Student {
 
     /// Whether the download names a group, and those of it who have no mark of their own.
     bool is_team = false;
+    /// Whether any member has been given a mark of their own.
+    bool has_members_apart = false;
     std::vector<Member> members;
     /// For a member who has: the group's name or id, and who handed their work in if another did.
     std::string group, work_from;

@@ -31,7 +31,7 @@ std::optional<bool> is_unchanged(const fs::path& root, const std::string& path) 
 
 PackedAnswer pack_answer(const course::Exercise& exercise) {
     const std::string text = runner::read_source(exercise.answer());
-    if (text == runner::read_source(exercise.skeleton())) return {};
+    if (exercise.is_untouched(text)) return {};
     const auto in_course = [&](const std::string& path) -> std::string {
         return (fs::path("lessons") / exercise.lesson / path).lexically_normal();
     };

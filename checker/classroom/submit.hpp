@@ -1,6 +1,7 @@
 #pragma once
 
-// What a student hands in. A learner's build has this, and nothing else of the classroom.
+// What a student hands in. A learner's build has this, so it uses none of the classroom's
+// libraries.
 
 #include <string>
 #include <vector>

@@ -12,19 +12,15 @@
 #include "classroom/intake/intake.hpp"
 #include "classroom/intake/people.hpp"
 #include "classroom/marking/confine.hpp"
-#include "classroom/marking/history.hpp"
 #include "classroom/marking/lateness.hpp"
 #include "classroom/marking/slurm.hpp"
-#include "classroom/output/class_page.hpp"
-#include "classroom/output/feedback_archive.hpp"
 #include "classroom/output/folder.hpp"
 #include "classroom/output/grades_json.hpp"
-#include "classroom/output/notes.hpp"
-#include "classroom/output/reports.hpp"
 #include "classroom/systems/course_system.hpp"
 #include "cli/classroom.hpp"
 #include "cli/context.hpp"
 #include "cli/overwriting.hpp"
+#include "cli/write_marks.hpp"
 #include "runner/process/workers.hpp"
 #include "runner/toolchain.hpp"
 
@@ -147,105 +143,19 @@ public:
         });
     }
 
-    int write_marks() {
-        const std::vector<SameAnswers> same =
-            find_same_answers(settings_, roster_, marker_.answers());
-        Reports reports(out_.path(), course_, settings_, roster_, device_,
-                        !overrides_.bonuses.empty(), same);
-        // What an earlier run wrote would hold earlier marks.
-        for (const char* name : {"upload.csv", "upload-feedback.zip", "questions.html"})
-            fs::remove(out_ / name);
-        std::optional<FeedbackArchive> archive;
-        if (settings_.feedback_archive && roster_.system->feedback_name != nullptr)
-            archive.emplace(out_ / "upload-feedback.zip", course_, settings_, roster_,
-                            upload_ ? &upload_->sheet() : nullptr);
-        ClassPage page(settings_);
-        History history(out_.state() / "marks");
-        std::map<Standing, std::size_t> counts;
-        std::vector<std::string> notes;
-        for (const Student& student : roster_.students) {
-            StudentMarks marks = marks_of(student, settings_, marker_, overrides_);
-            history.note(marks);
-            reports.add(marks);
-            page.add(marks);
-            if (upload_) upload_->fill(marks, settings_.max_mark());
-            if (upload_ && settings_.feedback_comments) upload_->comment(marks, settings_);
-            if (archive) archive->add(marks);
-            ++counts[marks.total.standing];
-            if (needs_a_look(marks))
-                notes.push_back(fmt::format("{}: {}. {}", student.label(), marks.total.text(),
-                                            joined(notes_on(marks), " ")));
-        }
-        reports.finish();
+    int finish() {
         write_results(out_of_time_);
-        const std::vector<std::vector<std::string>> remarks = remarks_on_class(history);
-        std::vector<std::string> all;
-        for (const auto& kind : remarks) all.insert(all.end(), kind.begin(), kind.end());
-        write_file(out_ / "class.html",
-                   page.html(all, roster_, upload_ ? &*upload_ : nullptr, same));
-        if (upload_) write_file(out_ / "upload.csv", upload_->sheet().cells.bytes());
-
-        say(fmt::format("{} graded, {} missing, {} not graded.\n", counts[Standing::graded],
-                        counts[Standing::missing], counts[Standing::not_graded]));
-        say(wrapped(summary_of(roster_.files), 0, 100));
-        if (upload_) say(upload_->summary() + "\n");
-        say_some(notes, "grades.csv");
-        for (const auto& kind : remarks) say_some(kind, "class.html");
-        if (!same.empty())
-            say(fmt::format(
-                "  class.html lists {} of answers that are the same but for comments and layout.\n",
-                counted(same.size(), "set")));
-        report_changes(history);
-        say(printable(
-            fmt::format("The marks are in {}: start with class.html.\n", out_.path().string())));
-        if (upload_) {
-            const Sheet& sheet = upload_->sheet();
-            say(printable(fmt::format("upload.csv is your sheet with \"{}\" filled in.\n",
-                                      sheet.headings()[sheet.column].text)));
-        }
-        if (archive) say(wrapped(archive->finish(), 0, 100));
-        write_for_staff();
-        return counts[Standing::not_graded] == 0 ? exit_passed : exit_trouble;
+        return write_marks({course_, settings_, device_, out_, marker_, examiner_, roster_,
+                            overrides_, upload_ ? &*upload_ : nullptr, deadline_remarks_});
     }
 
 private:
-    void write_for_staff() const {
-        if (settings_.bench_questions) {
-            write_file(out_ / "questions.html", examiner_.page(roster_));
-            say("questions.html has the questions for the bench, with their answers.\n");
-        }
-        if (!settings_.similarity_folder) return;
-        write_similarity_folder(out_ / "similarity", settings_, roster_, marker_.answers());
-        say("similarity/ has the answers for JPlag or compare50.\n");
-    }
-
     /// For Gradescope, with the answers that have no verdict yet as not graded.
     void write_results(bool out_of_time) const {
         if (options_.gradescope.empty()) return;
         const StudentMarks marks =
             marks_of(roster_.students.front(), settings_, marker_, overrides_);
         write_file(options_.gradescope, gradescope_json(marks, course_, out_of_time));
-    }
-
-    /// In kinds, so that many of one kind do not crowd another out of the summary.
-    [[nodiscard]] std::vector<std::vector<std::string>> remarks_on_class(
-        const History& history) const {
-        std::vector<std::string> strays, advice = deadline_remarks_;
-        for (const std::string& stray : roster_.strays)
-            strays.push_back(stray + " is in no student's latest submission.");
-        if (settings_.feedback_archive && roster_.system->feedback_name == nullptr)
-            advice.emplace_back(
-                "`feedback_archive` is not written: it needs a download from Moodle or Canvas.");
-        if (settings_.feedback_comments && !(upload_ && upload_->sheet().comment_column)) {
-            advice.emplace_back(
-                "`feedback_comments` are not written: they need a --sheet that is Moodle's "
-                "worksheet, "
-                "with the column \"Feedback comments\".");
-        }
-        if (!upload_) return {roster_.remarks, strays, advice};
-        const std::string_view again = upload_->sheet().system->on_second_upload;
-        if (!history.is_first_run() && !again.empty()) advice.emplace_back(again);
-        return {roster_.remarks, upload_->remarks(), strays, advice};
     }
 
     [[nodiscard]] Walls walls() const {
@@ -277,15 +187,6 @@ private:
         return {paths.begin(), paths.end()};
     }
 
-    void report_changes(History& history) const {
-        for (const std::string& id : history.gone()) fs::remove(out_ / feedback_path(id));
-        const std::vector<std::string> changes = history.finish();
-        write_file(out_ / "changes.txt", changes.empty() ? "" : joined(changes, "\n") + "\n");
-        if (changes.empty()) return;
-        say(fmt::format("{} since the last run:\n", counted(changes.size(), "change")));
-        say_some(changes, "changes.txt");
-    }
-
     const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     const course::Course& course_;
     const ClassroomOptions& options_;
@@ -312,7 +213,7 @@ int grade(Context& context, const ClassroomOptions& options) {
         return exit_passed;
     }
     if (!options.merge) options.gradescope.empty() ? run.grade() : run.grade_in_time();
-    return options.parts != 0 ? exit_passed : run.write_marks();
+    return options.parts != 0 ? exit_passed : run.finish();
 }
 
 }  // namespace warpschool::cli

@@ -2,7 +2,7 @@ warpschool = executable('warpschool',
   'arguments.cpp', 'author.cpp', 'check.cpp', 'context.cpp', 'doctor.cpp', 'exec.cpp', 'init.cpp',
   'keyboard.cpp', 'learning.cpp', 'main.cpp', 'overwriting.cpp', 'run.cpp', 'selftest.cpp',
   'profile.cpp', 'program.cpp', 'step.cpp', 'views.cpp', 'watch.cpp',
-  'classroom.cpp', has_classroom ? ['grade.cpp', 'handout.cpp', 'term.cpp'] : 'no_classroom.cpp',
+  'classroom.cpp', has_classroom ? ['grade.cpp', 'handout.cpp', 'term.cpp', 'write_marks.cpp'] : 'no_classroom.cpp',
   install: true,
   dependencies: [headers['cli'], classroom_dep, cli11],
   # It is built last, and in two even halves keeps two cores busy to the end.

@@ -106,6 +106,11 @@ const grading::KeptRun* run_behind(const grading::Marks& marks, const grading::C
 
 std::optional<FirstRun> first_run_of_exercise(Context& context, const StepOptions& options) {
     refuse_program_options(options);
+    if (options.views.wants_timeline() || options.views.counters || !options.card.empty() ||
+        !options.memory.empty())
+        throw Error(
+            "An exercise is stepped on the device that grades it. For its timeline or counters, "
+            "use `check`.");
     const course::Exercise& exercise = context.course().exercise(options.files.front());
     const Paths inputs = answers_in(context.course());
     options.protect(inputs);
@@ -235,10 +240,9 @@ steps::Request choose(const FirstRun& first, const StepOptions& options, report:
     const Operation& launch = own == launches.end() ? *launches.front() : **own;
     const Dim3 wanted = block.value_or(Dim3{0, 0, 0}), grid = launch.grid;
     if (wanted.x >= grid.x || wanted.y >= grid.y || wanted.z >= grid.z) {
-        throw Error(
-            fmt::format("`{}` has no block {}. Its blocks are {} to {}.", launch.kernel,
-                        printable(options.block), report::coordinates_text({0, 0, 0}, grid),
-                        report::coordinates_text({grid.x - 1, grid.y - 1, grid.z - 1}, grid)));
+        throw Error(fmt::format("`{}` has no block {}. Its blocks are {} to {}.", launch.kernel,
+                                printable(options.block), coordinates_text({0, 0, 0}, grid),
+                                coordinates_text({grid.x - 1, grid.y - 1, grid.z - 1}, grid)));
     }
     return take(launch, wanted);
 }

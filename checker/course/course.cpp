@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "course/toml.hpp"
 #include "hardware/card.hpp"
+#include "runner/compile/source_file.hpp"
 #include "runner/compile/user_flags.hpp"
 
 namespace warpschool::course {
@@ -205,6 +206,10 @@ std::string Exercise::nvcc_flags() const {
     if (links_device_code) flags.emplace_back("-rdc=true");
     for (const std::string& library : libraries) flags.push_back("-l" + library);
     return joined(flags, " ");
+}
+
+bool Exercise::is_untouched(std::string_view answer) const {
+    return trimmed(answer) == trimmed(runner::read_source(skeleton()));
 }
 
 std::vector<const Exercise*> Course::exercises() const {

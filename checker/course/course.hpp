@@ -35,6 +35,8 @@ struct Exercise {
 
     /// Those three as flags. Empty for the defaults.
     [[nodiscard]] std::string nvcc_flags() const;
+    /// Whether an answer is the skeleton, but for space at its ends.
+    [[nodiscard]] bool is_untouched(std::string_view answer) const;
     [[nodiscard]] std::string name() const { return lesson + "/" + stem; }
     [[nodiscard]] std::string file_name() const { return stem + ".cu"; }
     [[nodiscard]] fs::path lesson_dir() const { return root / "lessons" / lesson; }

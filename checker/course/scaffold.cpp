@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/error.hpp"
@@ -102,8 +103,11 @@ std::vector<fs::path> add_exercise(const Course& course, const std::string& name
     if (parts.size() != 2 || !is_plain_name(exercise.lesson) || !is_plain_name(exercise.stem)) {
         throw Error("an exercise's name is LESSON/STEM, each of letters, digits, _ and -");
     }
+    const bool is_whole_name =
+        std::ranges::count(course.lessons, exercise.lesson, &Lesson::name) > 0;
     for (const Lesson& lesson : course.lessons) {
-        if (lesson.name.starts_with(exercise.lesson + "-")) exercise.lesson = lesson.name;
+        if (!is_whole_name && lesson.name.starts_with(exercise.lesson + "-"))
+            exercise.lesson = lesson.name;
         if (lesson.name == exercise.lesson) require_undamaged(lesson);
     }
 

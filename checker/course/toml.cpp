@@ -33,7 +33,8 @@ struct Table::Node {
     }
 };
 
-Table Table::load(const fs::path& path, int newest_format) {
+Table Table::load(const fs::path& path) {
+    constexpr int newest_format = 1;
     std::shared_ptr<const toml::table> root;
     try {
         root = std::make_shared<toml::table>(toml::parse(runner::read_source(path)));

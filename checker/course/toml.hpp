@@ -16,7 +16,7 @@ namespace warpschool::course {
 class Table {
 public:
     /// Also checks that the file's `format` is one that this version reads.
-    static Table load(const fs::path& path, int newest_format = 1);
+    static Table load(const fs::path& path);
 
     [[nodiscard]] bool has(std::string_view key) const;
     [[nodiscard]] std::vector<std::string> keys() const;
@@ -34,7 +34,7 @@ public:
     /// Whole or not.
     [[nodiscard]] double number(std::string_view key, double least, double most) const;
     [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
-    /// A list of what `text_or_bare` takes.
+    /// A list of texts and whole numbers.
     [[nodiscard]] std::vector<std::string> texts_or_bare(std::string_view key) const;
     [[nodiscard]] Table table(std::string_view key) const;
     /// Empty if the key is absent.

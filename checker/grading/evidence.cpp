@@ -15,11 +15,6 @@ using inquiry::GridChange;
 
 namespace {
 
-std::string coordinates(const Dim3& index, const Dim3& shape) {
-    if (shape.z > 1) return fmt::format("({}, {}, {})", index.x, index.y, index.z);
-    return shape.y > 1 ? fmt::format("({}, {})", index.x, index.y) : std::to_string(index.x);
-}
-
 bool has(const std::vector<Span>& spans, Id allocation) {
     return std::ranges::count(spans, allocation, &Span::allocation) > 0;
 }
@@ -65,8 +60,8 @@ std::vector<const Operation*> Evidence::kernels() const {
 
 std::string Evidence::who(const Clue& clue) const {
     const Operation& kernel = operation_of(clue);
-    return fmt::format("thread {} of block {}", coordinates(clue.thread, kernel.block),
-                       coordinates(clue.block, kernel.grid));
+    return fmt::format("thread {} of block {}", coordinates_text(clue.thread, kernel.block),
+                       coordinates_text(clue.block, kernel.grid));
 }
 
 std::uint32_t Evidence::launch_number(const Operation& kernel) const {

@@ -87,7 +87,7 @@ void add_up(Marks& marks) {
 std::vector<Finding> own_warnings(const runner::BuiltProgram& program,
                                   const course::Exercise& exercise, const Answer& answer) {
     const std::string skeleton = runner::read_source(exercise.skeleton());
-    if (trimmed(answer.text) == trimmed(skeleton)) return {};
+    if (exercise.is_untouched(answer.text)) return {};
     const std::vector<std::string_view> given = lines_of(skeleton), lines = lines_of(answer.text);
     std::vector<Finding> warnings = program.warnings;
     std::erase_if(warnings, [&](const Finding& warning) {
@@ -195,8 +195,7 @@ Marks grade_here(const Attempt& attempt, const Options& options) {
         return not_graded(exercise, options.device, wrong_generation(exercise));
     try {
         const Answer answer = read_answer(attempt);
-        const bool untouched =
-            trimmed(answer.text) == trimmed(runner::read_source(exercise.skeleton()));
+        const bool untouched = exercise.is_untouched(answer.text);
         Marks marks = blank_marks(exercise, options.device);
         marks.status = Status::failed;
         if (!untouched || !options.skip_untouched) {
@@ -222,11 +221,9 @@ void confirm_on_gpu(const Attempt& attempt, Options options, Marks& marks) {
         marks.confirmed_on = runner::gpu().name;
         return;
     }
-    const auto failed =
-        std::find_if(real.checks.begin(), real.checks.end(),
-                     [](const CheckMark& check) { return check.status == Status::failed; });
+    const CheckMark* failed = real.first_failure();
     marks.warning =
-        failed == real.checks.end()
+        failed == nullptr
             ? fmt::format("The {} could not confirm this: {}", runner::gpu().name, real.message)
             : fmt::format(
                   "The {} disagrees with the simulator on \"{}\": {} Your mark stands. "

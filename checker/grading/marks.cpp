@@ -38,6 +38,11 @@ void fields(auto& io, wire::Is<Marks> auto& v) {
        v.confirmed_on, v.warning);
 }
 
+const CheckMark* Marks::first_failure() const {
+    const auto check = std::ranges::find(checks, Status::failed, &CheckMark::status);
+    return check == checks.end() ? nullptr : &*check;
+}
+
 bool Marks::is_right_and_timed() const {
     return !timing.card.empty() && std::ranges::all_of(checks, [](const CheckMark& check) {
         return check.status == Status::passed || check.too_slow ||

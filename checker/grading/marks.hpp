@@ -129,6 +129,8 @@ struct Marks {
     /// The GPU that also passed it, or a warning about one that did not. Neither changes the mark.
     std::string confirmed_on, warning;
 
+    /// What the learner reads first, or null.
+    [[nodiscard]] const CheckMark* first_failure() const;
     /// Whether it has a modelled time, and no check failed for anything but that.
     [[nodiscard]] bool is_right_and_timed() const;
     /// The part of `name` before its slash.

@@ -6,9 +6,9 @@ grading_dep = declare_dependency(
   link_whole: static_library('vocabulary',
     'checks.cpp', 'evidence.cpp', 'listing.cpp', 'missing_value.cpp', 'related_lines.cpp',
     'repeatable_runs.cpp', 'reporter.cpp', 'run.cpp', 'scenario.cpp', 'session.cpp', 'trials.cpp', 'turns.cpp',
-    'speed.cpp', 'value_inquiry.cpp', 'where.cpp', 'wrong_value.cpp',
+    'session_runs.cpp', 'speed.cpp', 'value_inquiry.cpp', 'where.cpp', 'wrong_value.cpp',
     dependencies: [headers['grading'], course_dep, analysis_dep, doctest], link_whole: doctest_library,
-    override_options: unoptimised),
+    override_options: ['unity=on', 'unity_size=20', 'optimization=0']),
   link_args: '-rdynamic',
   dependencies: [headers['grading'], course_dep, analysis_dep],
 )

@@ -97,6 +97,8 @@ private:
     [[nodiscard]] std::string awaited_by(const Terms& terms) const;
     void hold_back(const std::string& why);
     void cut_short(const std::string& why, const std::vector<Finding>& findings);
+    [[nodiscard]] std::vector<Finding> unprovoked(std::vector<Finding> findings,
+                                                  const checks::Scenario& scenario) const;
     runner::RunPlan plan_for(const checks::Scenario& scenario);
     Record execute(const checks::Scenario& scenario);
     Record execute_profiled(const checks::Scenario& scenario);

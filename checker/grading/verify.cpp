@@ -61,12 +61,6 @@ std::string unexpected(const course::Answer& answer, const Marks& marks) {
     return {};
 }
 
-/// What the learner reads first.
-const CheckMark* first_failure(const Marks& marks) {
-    const auto check = std::ranges::find(marks.checks, Status::failed, &CheckMark::status);
-    return check == marks.checks.end() ? nullptr : &*check;
-}
-
 /// The first few lines of the answer that are shown under a check: those of the first finding of
 /// each kind, and then its own.
 std::vector<std::uint32_t> lines_shown(const CheckMark& check, const std::string& file) {
@@ -117,7 +111,7 @@ void check_lines(const course::Answer& answer, const CheckMark& check, const std
 
 void check_reading(const course::Course& course, const course::Answer& answer, const Marks& marks,
                    Problems& problems) {
-    const auto reading = reading_for(course, marks.name, *first_failure(marks));
+    const auto reading = reading_for(course, marks.name, *marks.first_failure());
     const std::string heading = reading ? reading->section : "";
     if (answer.failure->read.empty() || heading == answer.failure->read) return;
     problems.push_back(fmt::format(R"("{}" should be sent to "{}", and is sent to "{}".)",
@@ -241,7 +235,7 @@ Verification verify(const course::Course& course, const course::Exercise& exerci
                     fmt::format("{} has no check in it.", hidden_checks.string()));
         }
         // A student is shown nothing of a hidden check, so it has no lines to get right.
-        const CheckMark* check = first_failure(marks);
+        const CheckMark* check = marks.first_failure();
         if (check != nullptr && !check->hidden && answer.failure) {
             check_reading(course, answer, marks, result.problems);
             if (index > 1) check_lines(answer, *check, exercise.file_name(), result);

@@ -22,7 +22,8 @@ struct Verification {
     /// The notes that the catalogue's correct answers get. The solution's are problems.
     std::vector<std::string> notes;
     Ladder ladder;
-    /// The modelled times of those two, or 0 for one that is not right or not timed.
+    /// The modelled times of the solution and the skeleton, or 0 for one that is not right or not
+    /// timed.
     double solution_microseconds = 0, skeleton_microseconds = 0;
     /// With Options::keep_runs, the wrong answers that a comparison of outputs would pass.
     /// Nothing if the solution failed, which leaves no outputs to compare with.

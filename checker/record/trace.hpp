@@ -51,6 +51,12 @@ struct Dim3 {
     bool operator==(const Dim3&) const = default;
 };
 
+/// With as many coordinates as `shape` needs: "3", or "(3, 1)".
+std::string coordinates_text(Dim3 place, Dim3 shape);
+inline std::string shape_text(Dim3 shape) {
+    return coordinates_text(shape, shape);
+}
+
 /// What a call does, whichever entry point it came through.
 enum class CallKind : std::uint8_t {
     other,

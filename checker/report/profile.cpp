@@ -20,17 +20,12 @@ std::string with_commas(std::uint64_t number) {
     return digits;
 }
 
-std::string extents_text(const Dim3& shape) {
-    if (shape.z > 1) return fmt::format("({}, {}, {})", shape.x, shape.y, shape.z);
-    return shape.y > 1 ? fmt::format("({}, {})", shape.x, shape.y) : std::to_string(shape.x);
-}
-
-std::string shape_text(const ProfiledLaunch& launch) {
-    return fmt::format("<<<{}, {}>>>", extents_text(launch.grid), extents_text(launch.block));
+std::string launch_shape_text(const ProfiledLaunch& launch) {
+    return fmt::format("<<<{}, {}>>>", shape_text(launch.grid), shape_text(launch.block));
 }
 
 std::string identity_of(const ProfiledLaunch& launch) {
-    return launch.kernel + shape_text(launch);
+    return launch.kernel + launch_shape_text(launch);
 }
 
 bool is_learners_kernel(const Trace& trace, const Operation& operation) {
@@ -183,7 +178,7 @@ std::string short_name(const std::string& kernel) {
 }
 
 std::string launch_text(const ProfiledLaunch& launch) {
-    return short_name(launch.kernel) + shape_text(launch);
+    return short_name(launch.kernel) + launch_shape_text(launch);
 }
 
 std::string percent_text(double share) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/source_tokens.hpp"
 #include "base/text.hpp"
@@ -175,11 +176,10 @@ private:
 
     [[nodiscard]] BenchQuestion asked(const Event& event, const std::string& question,
                                       std::string answer) const {
-        const auto shape = [](Dim3 size) { return report::coordinates_text(size, size); };
         return {
             fmt::format("Take block {} of `{}<<<{}, {}>>>`{}{}. {}",
-                        report::coordinates_text(walk_.block, walk_.launch.grid),
-                        walk_.launch.kernel, shape(walk_.launch.grid), shape(walk_.launch.block),
+                        coordinates_text(walk_.block, walk_.launch.grid), walk_.launch.kernel,
+                        shape_text(walk_.launch.grid), shape_text(walk_.launch.block),
                         arguments_.empty() ? "" : ", with ", joined(arguments_, ", "), question),
             code_at(walk_.line_of(event.step).line), std::move(answer)};
     }
@@ -213,7 +213,8 @@ std::optional<BenchQuestion> on_a_barrier(runner::Recipe recipe, const BlockRead
     const std::uint32_t line = block.barrier_line();
     if (line == 0) return std::nullopt;
     std::string& text = recipe.files.front().source.text;
-    text = without_barrier(text, line);
+    const std::string before = std::exchange(text, without_barrier(text, line));
+    if (text == before) return std::nullopt;  // Such as __syncthreads_or, whose result is needed.
     const Record record = Subject(recipe, sandbox).run(input, true);
     if (record.trace.operations.empty()) return std::nullopt;
     BenchQuestion asked{

@@ -82,6 +82,7 @@ SubmittedWork choose_answers(const Inventory& found, const Shelves& shelves, Fil
         });
         if (rival == copies.end()) {
             handed = with_headers(best, *shelves.tasks[task].exercise, found, shelves);
+            handed.is_skeleton = best.likeness == 0;
         } else {
             handed.problem = fmt::format("{} and {} differ, and either could be the answer.",
                                          best.path, rival->path);

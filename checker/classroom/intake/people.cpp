@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/text.hpp"
 #include "classroom/intake/intake.hpp"
@@ -19,6 +20,12 @@ void copy_work(const Student& from, Student& to) {
     to.late = from.late;
     to.has_extension |= from.has_extension;
     if (!to.extended_until) to.extended_until = from.extended_until;
+}
+
+bool has_begun(const Student& student) {
+    return std::ranges::any_of(student.answers, [](const HandedIn& answer) {
+        return answer.exists() && !answer.is_skeleton;
+    });
 }
 
 bool has_same_answers(const Student& one, const Student& other) {
@@ -52,7 +59,14 @@ std::vector<std::size_t> members_of(const Group& group, People& people, Roster& 
 void share_work(const Group& group, const std::vector<std::size_t>& members,
                 std::vector<std::size_t> authors, Roster& roster) {
     std::erase_if(authors, [&](std::size_t index) { return !roster.students[index].has_work(); });
+    const auto began = [&](std::size_t index) { return has_begun(roster.students[index]); };
+    if (std::ranges::any_of(authors, began)) std::erase_if(authors, std::not_fn(began));
     if (authors.empty()) return;
+    // If several handed it in, the first to do so dates it.
+    std::ranges::stable_sort(authors, {}, [&](std::size_t index) {
+        const Student& author = roster.students[index];
+        return std::pair(author.late, author.submitted.value_or(WrittenTime{}).clock);
+    });
     const Student work = roster.students[authors.front()];
     const auto differs = std::ranges::find_if(authors, [&](std::size_t index) {
         return !has_same_answers(work, roster.students[index]);
@@ -65,7 +79,7 @@ void share_work(const Group& group, const std::vector<std::size_t>& members,
             member.notes.push_back(fmt::format(
                 "{} and {} of {} handed in different work, so each member is marked on their own.",
                 work.id, roster.students[*differs].id, group.name));
-        } else if (!member.has_work()) {
+        } else if (member.submission != work.submission) {
             copy_work(work, member);
             member.work_from = work.id;
         }
@@ -151,6 +165,7 @@ std::size_t People::take_out(std::size_t group, std::size_t row) {
     own.rows = {row};
     own.group = own.work_from = whole.id;
     whole.members.erase(member);
+    whole.has_members_apart = true;
     std::erase(whole.rows, row);
     if (std::ranges::none_of(whole.members, &Member::has_extension)) {
         whole.has_extension = false;

@@ -116,6 +116,7 @@ TEST_CASE_FIXTURE(Taken, "an extension moves one student's deadline, in the clas
         CHECK(penalty_at("2027-01-17 04:59 UTC", more).reason.ends_with(": Ill."));
         CHECK(!student("amy").late);
         CHECK(penalty_at("2027-01-17 05:00 UTC", more).marks == 1);
+        CHECK(penalty_at("2027-01-17 03:00", more).marks == 1);
     }
 }
 
@@ -309,4 +310,17 @@ TEST_CASE_FIXTURE(Taken, "a time that is given for one member is the whole group
     take({{"red_LATE_2_9_twice.cu", "x"}}, gradebook);
     for (const Student& member : roster.students)
         CHECK(penalty_for(member, settings, 4).marks == 1);
+}
+
+TEST_CASE_FIXTURE(Taken,
+                  "a group's work is dated by its first copy, and a skeleton gives way to it") {
+    set(due + std::string("[[group]]\nname = 'Red'\nmembers = [1, 2, 3]\n"));
+    take({{"quillana_LATE_1_9_twice.cu", "x"},
+          {"roeben_2_8_twice.cu", "x"},
+          {"satocy_3_7_twice.cu", skeleton}},
+         gradebook);
+    for (const Student& member : roster.students) {
+        CHECK(!member.late);
+        CHECK(member.answers[0].hash == student("2").answers[0].hash);
+    }
 }

@@ -50,7 +50,11 @@ void for_each_named(const std::vector<course::Table>& entries, Roster& roster, c
 
 void judge_time(const Deadline& due, std::time_t grace, Student& student) {
     const WrittenTime& time = student.submitted.value();
-    std::time_t past = (student.extension ? student.extension->due : due).seconds_until(time);
+    std::time_t past = due.seconds_until(time);
+    // A time without a zone is in the class's, whichever the extension names.
+    if (student.extension)
+        past = student.extension->due.seconds_until(
+            {time.clock, time.zone.empty() ? due.zone() : time.zone, time.local});
     if (student.has_extension && past > 0) {
         // The course system granted it, and so decides whether the work is late at all.
         if (!student.late)

@@ -30,6 +30,7 @@ std::string hash_of_checks(const Task& task) {
     Strings parts{
         exercise.name(), exercise.nvcc_flags(), grading::checks_key(exercise.checks()),
         task.hidden_checks.empty() ? "" : grading::checks_key(task.hidden_checks, &exercise)};
+    if (exercise.finds_host_races) parts.emplace_back("host races");
     const runner::Recipe recipe =
         grading::exercise_recipe(exercise, read_file(exercise.skeleton()), Device::sim);
     for (const runner::StagedFile& file : recipe.files) parts.push_back(file.source.text);

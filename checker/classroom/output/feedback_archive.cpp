@@ -48,8 +48,9 @@ void FeedbackArchive::add(const StudentMarks& result) {
     // Without a list of its members, a group is known only by a name that is not its row's.
     const Student group{.name = student.group.empty() ? student.name : student.group,
                         .strays = student.strays};
-    const bool is_shared = system.shares_feedback_in_groups &&
-                           (student.is_in_listed_group || student.has_another_name);
+    const bool is_shared =
+        student.has_members_apart || (system.shares_feedback_in_groups &&
+                                      (student.is_in_listed_group || student.has_another_name));
     const StudentMarks marks = is_shared ? for_whole_group(result, group) : result;
     const std::string ending = lower_case(fs::path(name).extension().string());
     std::string contents;

@@ -27,9 +27,8 @@ Json mark_json(const Mark& mark) {
 
 /// What the student is told of first, if it is not a hidden check's.
 Json mistake_json(const grading::Marks& marks) {
-    const auto check =
-        std::ranges::find(marks.checks, grading::Status::failed, &grading::CheckMark::status);
-    if (check == marks.checks.end() || check->hidden) return {};
+    const grading::CheckMark* check = marks.first_failure();
+    if (check == nullptr || check->hidden) return {};
     const auto error = std::ranges::find(check->findings, Severity::error, &Finding::severity);
     const bool found = error != check->findings.end();
     Json lines = Json::array();
@@ -140,6 +139,7 @@ std::string student_json(const StudentMarks& result, const CourseSystem& system)
                            {"unmatched_files", student.strays},
                            {"members", members},
                            {"group", student.group},
+                           {"team", student.team()},
                            {"work_from", student.work_from},
                            {"people", people_json(student, system)},
                            {"notes", notes_on(result)},

@@ -145,8 +145,16 @@ keeps your work. The manual covers [installing](docs/installing.md), [the comman
 /// The settings, with the exercises of an earlier handout too.
 Settings with_earlier_tasks(Settings settings, const course::Course& course,
                             const course::Course& earlier) {
-    const std::vector<const course::Exercise*> before = earlier.exercises();
-    for (const course::Exercise* exercise : course.exercises()) {
+    const std::vector<const course::Exercise*> before = earlier.exercises(),
+                                               now = course.exercises();
+    for (const course::Exercise* exercise : before) {
+        if (std::ranges::count(now, exercise->name(), &course::Exercise::name) > 0) continue;
+        throw Error(fmt::format(
+            "{} was handed out, and is no longer in the course. Put it back under that name, "
+            "or take it out of the handout yourself.",
+            exercise->name()));
+    }
+    for (const course::Exercise* exercise : now) {
         if (std::ranges::count(before, exercise->name(), &course::Exercise::name) == 0 ||
             std::ranges::count(settings.tasks, exercise, &Task::exercise) > 0)
             continue;

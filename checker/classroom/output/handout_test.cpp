@@ -55,7 +55,8 @@ TEST_CASE_FIXTURE(TestCourse, "settings are kept from students only if they hold
         const std::string settings =
             seeded ? "format = 1\nseed = '" + scratch.path().string() + "'\n" : "format = 1\n";
         write_file(scratch / "grading.toml", settings);
-        write_file(course.root / "lessons/00-start/notes.txt", settings);
+        write_file(course.root / "lessons/00-start/notes.txt",
+                   seeded ? scratch.path().string() : settings);
         fs::remove_all(scratch / "copy");
         const auto run =
             warpschool(seeded ? 2 : 0, {"handout", "copy", "--settings", "grading.toml"});
@@ -137,4 +138,8 @@ TEST_CASE_FIXTURE(TestCourse, "an update drops what is stale, and loses nothing 
     CHECK(read_file(scratch / "copy/lessons/00-start/README.md") == "Two.");
     CHECK(read_file(scratch / "copy/.warpschool/replaced/lessons/00-start/README.md") == "Mine.");
     CHECK(read_file(scratch / "copy/lessons/00-start/twice.cu") == "Work.");
+
+    fs::rename(course.root / "lessons/01-next", course.root / "lessons/02-next");
+    CHECK(
+        contains(warpschool(2, {"handout", "copy", "twice"}).err, "01-next/again was handed out"));
 }

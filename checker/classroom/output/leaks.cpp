@@ -12,6 +12,8 @@ namespace {
 
 /// Work shorter than this, such as one index computation, turns up in any CUDA program.
 constexpr std::size_t shortest_telling_work = 120;
+/// A shorter one, such as a year, may stand in a lesson by chance.
+constexpr std::size_t shortest_telling_seed = 16;
 
 /// Without comments and layout, so that a copy is still known after it has been tidied.
 std::string bare_code(std::string_view text) {
@@ -44,6 +46,8 @@ std::vector<Secret> secrets_of(const course::Course& course, const Settings& set
             kept_back[task.hidden_checks] = read_file(task.hidden_checks);
     }
     std::vector<Secret> secrets;
+    if (const std::string seed = bare_code(settings.secret); seed.size() >= shortest_telling_seed)
+        secrets.push_back({settings.file, {seed}});
     for (const auto& [path, text] : kept_back) {
         if (const std::string code = bare_code(text); !code.empty())
             secrets.push_back({path, {code}});

@@ -56,8 +56,9 @@ std::string junit_suite(const StudentMarks& result) {
         }
         const std::string element = outcome.mark.standing == Standing::not_graded ? "error"
                                     : outcome.mark.standing == Standing::missing  ? "skipped"
-                                    : outcome.mark.value < outcome.task->weight   ? "failure"
-                                                                                  : "";
+                                    : outcome.mark.value < to_hundredths(outcome.task->weight)
+                                        ? "failure"
+                                        : "";
         ++counts[element];
         cases += fmt::format(R"(    <testcase classname="{}" name="{}">)",
                              xml_escaped(result.student->id), marks.name);

@@ -108,8 +108,7 @@ std::string with_comment(const std::string& cell, const StudentMarks& result,
         sentences.push_back(
             fmt::format("{}: {}.", outcome.task->exercise->stem, mark_text(outcome)));
         const grading::Marks marks = outcome.for_student();
-        const auto failed =
-            std::ranges::find(marks.checks, grading::Status::failed, &grading::CheckMark::status);
+        const grading::CheckMark* failed = marks.first_failure();
         if (outcome.overridden) {
             sentences.push_back(
                 as_sentence("Your instructor set this mark: " + *outcome.overridden));
@@ -117,7 +116,7 @@ std::string with_comment(const std::string& cell, const StudentMarks& result,
         }
         if (has_error(marks.findings(), FindingKind::compile_error)) {
             sentences.emplace_back("It does not compile.");
-        } else if (failed != marks.checks.end()) {
+        } else if (failed != nullptr) {
             const auto error =
                 std::ranges::find(failed->findings, Severity::error, &Finding::severity);
             sentences.push_back(fmt::format(

@@ -76,7 +76,7 @@ void Upload::enter(const SheetRow& row, double mark, double max_mark, CellAccoun
             fmt::format("The sheet gives no maximum for row {}. Such marks are out of {}.",
                         account.row, number_text(max_mark)));
     }
-    if (mark > max_mark && !sheet_.system->takes_extra_credit) {
+    if (mark > to_hundredths(max_mark) && !sheet_.system->takes_extra_credit) {
         remarks_.push_back(fmt::format(
             "{} has {} of {}. {} takes no more than the maximum, so the sheet has that.", row.who(),
             number_text(mark), number_text(max_mark), sheet_.system->name));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/encoding.hpp"
@@ -59,7 +60,6 @@ LabResult result_in(const json& student, const std::string& layout, const fs::pa
             result.mark.standing = standing;
     }
     if (result.mark.standing == Standing::graded) result.mark.value = student.at("points");
-    if (!student.value("work_from", "").empty()) return result;
     for (const json& exercise : student.at("exercises")) {
         const std::string stem = fs::path(exercise.at("name").get<std::string>()).filename();
         const std::string hash = exercise.at("source_sha256");
@@ -89,8 +89,15 @@ Lab load_lab(const fs::path& folder) {
             throw Error(
                 fmt::format("{} is newer than this Warpschool can read; update it", file.string()));
         Lab lab{fs::canonical(folder).filename(), grades.at("layout"), grades.at("max_points")};
-        for (const json& student : grades.at("students"))
-            lab.results.push_back(result_in(student, lab.layout, folder));
+        std::map<std::string, std::size_t> firsts;
+        for (const json& student : grades.at("students")) {
+            LabResult& result = lab.results.emplace_back(result_in(student, lab.layout, folder));
+            const std::string team = student.value("team", student.at("id").get<std::string>());
+            LabResult& first =
+                lab.results[firsts.try_emplace(team, lab.results.size() - 1).first->second];
+            first.authors.insert(first.authors.end(), result.people.begin(), result.people.end());
+            if (&first != &result) result.mistakes.clear();
+        }
         return lab;
     } catch (const json::exception& error) {
         throw Error(

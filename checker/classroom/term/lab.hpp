@@ -27,7 +27,8 @@ struct LabResult {
     /// One student, or all of a group that has one mark.
     std::vector<Person> people;
     Mark mark;
-    /// Empty if another member of their group handed the work in.
+    /// Of those who share their work, the first has its mistakes and all of its authors.
+    std::vector<Person> authors;
     std::vector<Mistake> mistakes;
 };
 

@@ -77,7 +77,7 @@ void add_example(report::PageData data, const std::vector<Sighting>& sightings) 
             const Mistake& mistake = *one->mistake;
             const std::string excerpt = needs_lines ? excerpt_of(mistake) : "";
             if ((needs_lines && excerpt.empty()) ||
-                names_anyone(excerpt + mistake.message, one->result->people))
+                names_anyone(excerpt + mistake.message, one->result->authors))
                 continue;
             const report::PageData example = data.add("example").set("exercise", mistake.exercise);
             if (!excerpt.empty()) example.add("printed").set("text", excerpt);

@@ -110,11 +110,6 @@ std::pair<Dim3, std::uint32_t> place_of(const Operation& launch, std::uint32_t t
     return {coordinates_of(thread / each, launch.grid), thread % each};
 }
 
-std::string coordinates_text(Dim3 place, Dim3 shape) {
-    if (shape.z > 1) return fmt::format("({}, {}, {})", place.x, place.y, place.z);
-    return shape.y > 1 ? fmt::format("({}, {})", place.x, place.y) : std::to_string(place.x);
-}
-
 std::string thread_text(const Walk& walk, StepLane who) {
     const std::uint32_t thread = walk.recording.steps[who.step].warp * lanes_in_warp + who.lane;
     return "thread " +

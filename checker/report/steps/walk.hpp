@@ -51,8 +51,7 @@ struct Walk {
 
 /// The block of a Witness's thread, and its number within that.
 std::pair<Dim3, std::uint32_t> place_of(const Operation& launch, std::uint32_t thread);
-/// With as many coordinates as `shape` needs.
-std::string coordinates_text(Dim3 place, Dim3 shape);
+
 /// "thread (3, 1)"
 std::string thread_text(const Walk& walk, StepLane who);
 

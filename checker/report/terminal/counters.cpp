@@ -19,11 +19,6 @@ struct CountedKernel {
     std::size_t launches = 1;
 };
 
-std::string shape_text(const Dim3& shape) {
-    if (shape.z > 1) return fmt::format("({}, {}, {})", shape.x, shape.y, shape.z);
-    return shape.y > 1 ? fmt::format("({}, {})", shape.x, shape.y) : std::to_string(shape.x);
-}
-
 std::string row(std::string_view name, std::uint64_t count, std::string_view more = {}) {
     return count == 0 ? "" : fmt::format("  {:<22}{:>12}{}\n", name, count, more);
 }

@@ -5,7 +5,7 @@
 
 namespace warpschool::report {
 
-/// The kernels side by side, and then each with its limit, its units and its costliest lines.
+/// Each kernel with its limit, its units and its costliest lines, and then all side by side.
 std::string profile_text(const Terminal& terminal, const Profile& profile);
 
 }  // namespace warpschool::report

@@ -5,16 +5,6 @@
 #include <utility>
 
 namespace warpschool::sim {
-namespace {
-
-/// With as many coordinates as `shape` needs.
-std::string coordinates(std::uint64_t index, const Dim3& shape) {
-    const auto [x, y, z] = index_in(shape, index);
-    if (shape.z > 1) return fmt::format("({}, {}, {})", x, y, z);
-    return shape.y > 1 ? fmt::format("({}, {})", x, y) : std::to_string(x);
-}
-
-}  // namespace
 
 void Reporter::report_fault(const Step& step, FindingKind kind, const std::string& message,
                             const std::string& label, const Location& also,
@@ -99,9 +89,10 @@ std::vector<Finding> Reporter::take(bool ended) {
 
 std::string Reporter::name(ThreadId thread) const {
     const std::uint64_t threads = grid_.threads_per_block();
-    std::string words =
-        fmt::format("thread {} of block {}", coordinates(thread % threads, grid_.config.block),
-                    coordinates(thread / threads, grid_.config.grid));
+    std::string words = fmt::format(
+        "thread {} of block {}",
+        coordinates_text(index_in(grid_.config.block, thread % threads), grid_.config.block),
+        coordinates_text(index_in(grid_.config.grid, thread / threads), grid_.config.grid));
     constexpr std::size_t most_kept = 16;
     if (named_.size() == most_kept) named_.clear();
     named_[words] = thread;

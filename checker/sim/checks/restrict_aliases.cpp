@@ -72,6 +72,7 @@ public:
                                  pointer_at(grid.config.arguments.data() + parameter.offset)));
         }
         watch(kernel_, *grid.kernel.routine, objects);
+        grid.must_run_in_order |= listening_;
     }
 
     void on(const event::Called& event) {

@@ -369,7 +369,9 @@ std::optional<Address> Linker::shared_address(const ptx::Variable& variable) {
 }
 
 Address Linker::reserved_shared_address() {
-    reserved_shared_ = {.name = "reserved", .size = hardware::default_limits.reserved_shared_bytes};
+    if (reserved_shared_.name.empty())
+        reserved_shared_ = {.name = "reserved",
+                            .size = hardware::default_limits.reserved_shared_bytes};
     return shared_address(reserved_shared_).value_or(0);
 }
 

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "ptx/debug_info.hpp"
 #include "sim/code/program.hpp"
 #include "sim/code/routine.hpp"
+#include "sim/code/study.hpp"
 #include "sim/memory/addresses.hpp"
 
 namespace warpschool::sim {
@@ -125,24 +124,6 @@ private:
     Linker* original_ = nullptr;
     bool twin_failed_ = false;
 };
-
-inline std::atomic<std::size_t> kinds_of_study = 0;
-/// Threads have routines of their own, but a study may read what is made on first use for all.
-inline std::recursive_mutex making_a_study;
-
-/// What a `Study(Linker&, const Routine&)` finds out about a routine. It is made when it is first
-/// asked for, and lasts as long as the program.
-template <class Study>
-Study& study(Linker& linker, const Routine& routine) {
-    static const std::size_t index = kinds_of_study++;
-    if (routine.studies.size() <= index) routine.studies.resize(index + 1);
-    if (!routine.studies[index]) {
-        const std::scoped_lock lock(making_a_study);
-        const std::shared_ptr<void> made = std::make_shared<Study>(linker, routine);
-        routine.studies[index] = made;
-    }
-    return *static_cast<Study*>(routine.studies[index].get());
-}
 
 /// Where a kernel's parameters lie among its arguments.
 std::vector<Parameter> lay_out_parameters(const ptx::Function& entry);

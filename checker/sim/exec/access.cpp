@@ -152,6 +152,9 @@ bool may_poll(const Step& step) {
 void note_poll(const Step& step) {
     Warp& warp = step.warp;
     warp.polled = warp.block->has_polled = step.grid.polled = true;
+    // What an atomic found is of no account if the thread never looks at it.
+    if (step.op.code == Code::atomic && step.op.purpose == Purpose::none && !step.op.decides)
+        return;
     for (unsigned at = 0; at < step.op.destinations; ++at) {
         for_each_lane(step.lanes,
                       [&](unsigned lane) { warp.seen = warp.seen * 31 + step.row(at).lane[lane]; });

@@ -127,8 +127,9 @@ void BlockScheduler::end_sweep() {
     turn_ = 0;
     const bool idle = std::exchange(changes_before_, grid_.changes) == grid_.changes;
     if (std::exchange(grid_.polled, false)) ++polling_sweeps_;
-    const bool admitted =
-        (idle || polling_sweeps_ > patient_sweeps) && admit(idle ? resident_.size() : 1);
+    const bool wants_more = idle || polling_sweeps_ > patient_sweeps;
+    has_wanted_more_ |= wants_more && !resident_.empty();
+    const bool admitted = wants_more && admit(idle ? resident_.size() : 1);
     idle_sweeps_ = idle && !admitted ? idle_sweeps_ + 1 : 0;
 }
 

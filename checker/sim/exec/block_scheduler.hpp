@@ -23,6 +23,8 @@ public:
     void end_as_endless();
 
     [[nodiscard]] bool ended() const;
+    /// Whether a block has ever seemed to wait, so that another would have been let in.
+    [[nodiscard]] bool has_wanted_more() const { return has_wanted_more_; }
     [[nodiscard]] Fault fault() const { return fault_; }
     /// Counting from the grid's first.
     [[nodiscard]] std::uint64_t blocks_done() const {
@@ -46,6 +48,7 @@ private:
     unsigned polling_sweeps_ = 0, idle_sweeps_ = 0;
     /// The last stretch before the limit has begun.
     bool looking_ = false;
+    bool has_wanted_more_ = false;
 };
 
 }  // namespace warpschool::sim

@@ -79,6 +79,8 @@ struct Grid {
     DeviceRuntime* runtime = nullptr;
     /// Grids that it launched have yet to be compared with it, so it may get more findings.
     bool awaits_children = false;
+    /// A check sets this as it is added, if it has to see all the blocks in one grid.
+    bool must_run_in_order = false;
 
     /// Whether shared addresses need `in_cluster`.
     const bool renames_shared = config.cluster || kernel.routine->unit->has_places();

@@ -48,8 +48,8 @@ Progress Batch::advance(std::uint64_t budget) {
             ranges.pop_front();
         }
         const Progress progress = blocks_->advance(batch_slice);
-        if (progress == Progress::waiting || progress == Progress::faulted ||
-            !reporter_.is_empty() || grid.work() - last_ending_ > longest_block)
+        if (blocks_->has_wanted_more() || progress == Progress::faulted || !reporter_.is_empty() ||
+            grid.work() - last_ending_ > longest_block)
             return Progress::faulted;
     }
     return Progress::running;

@@ -1,6 +1,7 @@
 #include "sim/parallel/claims.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace warpschool::sim {
@@ -75,6 +76,7 @@ void Claims::undo(const Footprint& footprint) {
                 if (const auto& saved = page(*touch.region, offset / page_bytes).saved) {
                     storage.copy_from(*saved, within, offset, count);
                 } else {
+                    std::memset(storage.data() + offset, 0, count);
                     storage.mark_unwritten(offset, count);
                 }
                 offset += count;

@@ -84,6 +84,9 @@ void Isolation::on(const event::Writing& event) {
         if (region == nullptr) continue;
         // A footprint, by which writes are undone, leaves the heap out.
         require_that(!region->on_heap && !region->constant);
+        // An atomic that met unwritten bytes half way would leave what it had done unrecorded.
+        require_that(request.use != Use::atomic ||
+                     piece.target.storage->all_written(piece.target.offset, piece.bytes()));
         if (!habits_.are_known) habits_.written_regions.insert(region);
         claim(piece, request.use);
     }

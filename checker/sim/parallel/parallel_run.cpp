@@ -27,6 +27,7 @@ void on_threads(std::size_t count, const auto& work) {
     // The program's handlers must not run in them. A thread starts with its maker's mask.
     sigset_t all, before;
     sigfillset(&all);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     std::vector<std::thread> threads;
     for (std::size_t index = 1; index < count; ++index) {
@@ -48,7 +49,10 @@ class ParallelRun::State {
 public:
     State(Grid& launch, SampleHistory* history) : launch_(launch) {
         first_->ranges.push_back({0, 1});
-        if (history != nullptr) sampler_.emplace(first_->grid, *history).next();
+        if (history == nullptr) return;
+        // The launch's own sampler has counted it already.
+        history_.launches[&first_->grid.kernel] = history->launches.at(&launch.kernel) - 1;
+        sampler_.emplace(first_->grid, history_).next();
     }
 
     Progress advance(std::uint64_t budget) {
@@ -178,6 +182,7 @@ private:
     std::atomic<std::uint64_t> batches_taken_ = 0;
     std::atomic<bool> has_failed_ = false;
     std::mutex mutex_;
+    SampleHistory history_;
     std::optional<Sampler> sampler_;
 };
 
@@ -188,8 +193,9 @@ bool ParallelRun::suits(Grid& launch) {
     // The checks of unoptimised code compare blocks with each other in ways of their own.
     return setup.cores != 0 && !setup.backwards && !setup.notes_suspects &&
            setup.modelling != Modelling::sampled && !config.cooperative && !config.cluster &&
-           !config.only_block && !launch.is_unoptimised() && blocks >= fewest_blocks &&
-           blocks <= setup.instruction_limit && blocks * config.block.count() >= fewest_threads &&
+           !config.only_block && !launch.is_unoptimised() && !launch.must_run_in_order &&
+           blocks >= fewest_blocks && blocks <= setup.instruction_limit &&
+           blocks * config.block.count() >= fewest_threads &&
            !study<Attempts>(launch.linker, *launch.kernel.routine).has_failed;
 }
 
@@ -199,7 +205,11 @@ ParallelRun::ParallelRun(Grid& launch, SampleHistory* history)
 ParallelRun::~ParallelRun() = default;
 
 Progress ParallelRun::advance(std::uint64_t budget) {
-    return state_->advance(budget);
+    try {
+        return state_->advance(budget);
+    } catch (const std::bad_alloc&) {
+        return Progress::faulted;
+    }
 }
 
 void ParallelRun::undo() {

@@ -122,4 +122,22 @@ TEST_CASE("memory that a failed attempt wrote counts as unwritten again") {
     CHECK(storage.count_written(0, 4 * threads) == 400);
 }
 
+TEST_CASE("an atomic that meets unwritten memory half way is not applied twice") {
+    Trial trial(
+        "and.b32 %a, %i, 1; mad.wide.u32 %own, %a, 64, %base; red.global.add.u32 [%own], 1;",
+        blocks, threads);
+    trial.setup.cores = 2;
+    trial.array.storage->mark_unwritten(64, 4);
+    while (trial.launch->advance_in_parallel(5000)) continue;
+    CHECK(trial.finish().size() == 1);
+    CHECK(trial.words()[0] == threads / 2);
+}
+
+TEST_CASE("blocks that take work from a counter share it as they do in order") {
+    const std::string body = R"(mov.u32 %c, %ctaid.x;
+        next: atom.global.add.u32 %a, [%base], 1; setp.ge.u32 %p, %a, 900000; @%p ret;
+        red.global.max.u32 [%base+4], %c; bra next;)";
+    CHECK(outcome_on(2, body).first == outcome_on(0, body).first);
+}
+
 }  // namespace warpschool::sim
