@@ -13,12 +13,11 @@ struct Sequence {
 void judge_sequence(const std::vector<int>& weights, std::vector<int> tokens, Sequence sequence,
                     const Result& got_tokens, const Result& got_logits) {
     const std::vector<int> chosen = values_of<int>(got_tokens);
-    const std::vector<float> logits = values_of<float>(got_logits);
-    std::vector<float> right = logits;
+    std::vector<float> logits = values_of<float>(got_logits), right;
     Reference reference(weights);
     for (int position = 0; position < sequence.positions; ++position) {
         const std::ptrdiff_t first = std::ptrdiff_t{position} * vocabulary;
-        std::ranges::copy(reference.logits_after(tokens[position]), right.begin() + first);
+        std::ranges::copy(reference.logits_after(tokens[position]), std::back_inserter(right));
         const int next = position + 1;
         if (next >= sequence.given) {
             const auto row = logits.begin() + first,
@@ -29,6 +28,7 @@ void judge_sequence(const std::vector<int>& weights, std::vector<int> tokens, Se
         }
         if (chosen[next] != tokens[next]) break;
     }
+    logits.resize(right.size());  // Only the rows up to the first wrong token can be judged.
     if (!check_values("logits", logits, right,
                       {.tolerance = 0.01, .columns = vocabulary, .unwritten = -999}))
         return;
