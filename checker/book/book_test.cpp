@@ -24,7 +24,11 @@ bool add_pages_under(const fs::path& folder) {
         const fs::path& page = entry.path();
         if (page.extension() != ".md") continue;
         const std::string name = page.lexically_relative(root);
-        testing::add_case(name, [page] { check_page(page, Part::text); });
+        // A lesson's page runs its examples, so the quick self-test stops after the core lessons.
+        const bool full_only =
+            page.filename() == "README.md" && page.parent_path().filename().string() >= "05";
+        testing::add_case(
+            name, [page] { check_page(page, Part::text); }, full_only);
         if (has_ladders(page))
             testing::add_case(
                 page.parent_path().filename().string() + ": the ladders hold",

@@ -1,4 +1,6 @@
 // The course's own exercises: each gives the right marks, whatever the learner has done to it.
+#include <utility>
+
 #include "base/text.hpp"
 #include "course/catalogue.hpp"
 #include "course/course.hpp"
@@ -29,10 +31,15 @@ void check_catalogue(const course::Exercise& exercise) {
 
 const bool cases_added = [] {
     const course::Course course = course::load_course(testing::source_dir());
+    // The quick self-test takes the first exercise of each lesson before those on speed.
+    fs::path lesson;
     for (const course::Exercise* exercise : course.exercises()) {
         if (!fs::exists(exercise->solution())) continue;  // A students' copy has none.
-        testing::add_case(exercise->name() + ": the solution passes and the skeleton earns nothing",
-                          [exercise = *exercise] { check_solution_and_skeleton(exercise); });
+        const fs::path previous = std::exchange(lesson, exercise->solution().parent_path());
+        const bool full_only = lesson == previous || lesson.filename().string() >= "09";
+        testing::add_case(
+            exercise->name() + ": the solution passes and the skeleton earns nothing",
+            [exercise = *exercise] { check_solution_and_skeleton(exercise); }, full_only);
     }
     for (const course::Exercise* exercise : course.exercises()) {
         if (!fs::exists(exercise->solution())) continue;

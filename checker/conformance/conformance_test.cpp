@@ -91,9 +91,9 @@ void check_record_is_matched(const fs::path& source, bool debug) {
 }
 
 const bool cases_added = [] {
-    // The quick self-test takes every fourth program, and leaves out the slowest to compile.
+    // The quick self-test takes every 16th program, and leaves out the slowest to compile.
     // Those take longer still with --debug, so they are never run that way.
-    constexpr int stride = 4;
+    constexpr int stride = 16;
     int number = 0;
     for (const std::string kind :
          {"kernels", "mistakes", "programs", "runtime", "modern", "modern/mistakes"}) {
